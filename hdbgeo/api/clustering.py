@@ -1,0 +1,92 @@
+"""The result of a run."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.numbering import number_clusters
+from hdbgeo.errors import ParameterError
+from hdbgeo.native.kernel import Array
+from hdbgeo.native.workers import announce, running
+from hdbgeo.parameters import Parameters
+from hdbgeo.stops.centres import find_centres
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STRAGGLER_PROBABILITY = 0.2
+
+
+class Centroids(NamedTuple):
+    """Columns with a row for each cluster."""
+
+    cluster: Array
+    count: Array  # type: ignore[assignment]
+    lat: Array
+    lon: Array
+    radius_m: Array
+    max_radius_m: Array
+    stability: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`labels`, `probabilities` and `outlier_scores` have an entry for each row; noise is -1."""
+
+    labels: Array
+    probabilities: Array
+    outlier_scores: Array
+    sizes: Array  # of each cluster, weights included
+    stabilities: Array  # of each cluster, in 1 / metre; NaN for DBSCAN and OPTICS
+    parameters: Parameters
+    cloud: Cloud = field(repr=False)
+    threads: int | None = field(default=None, repr=False)
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def centroids(self) -> Centroids:
+        self._require_degrees("centroids")
+        with running(self.threads):
+            announce("centres")
+            centres = find_centres(self.cloud, self.labels, self.parameters.center)
+        return Centroids(np.arange(self.n_clusters), self.sizes, *centres, self.stabilities)
+
+    def footprints(self) -> Array:
+        """A shapely polygon for each cluster, around its members but for the stragglers."""
+        from hdbgeo.stops.footprints import outline
+
+        centres = self.centroids
+        shaping = np.where(self.probabilities >= STRAGGLER_PROBABILITY, self.labels, -1)
+        with running(self.threads):
+            announce("footprints")
+            return outline(self.cloud, shaping, centres.lat, centres.lon)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the points, coloured by cluster."""
+        from hdbgeo.render import axes_or_new, scatter
+
+        return scatter.draw_clusters(axes_or_new(ax), self.cloud, self.labels)
+
+    def _require_degrees(self, what: str) -> None:
+        if not self.cloud.scale.spherical:
+            raise ParameterError(f"{what} need latitude and longitude")
+
+
+def numbered(
+    cloud: Cloud,
+    parameters: Parameters,
+    clusters: Array,
+    stabilities: Array,
+    scores: tuple[Array, Array] | None,
+    threads: int | None,
+) -> Clustering:
+    """Put clusters in their order. Without `scores`, a row is wholly a member or wholly noise."""
+    labels, order, sizes = number_clusters(cloud, clusters, len(stabilities))
+    scores = scores or ((labels >= 0).astype(float), (labels < 0).astype(float))
+    return Clustering(labels, *scores, sizes, stabilities[order], parameters, cloud, threads)

@@ -1,0 +1,89 @@
+"""The entry points that take latitude and longitude in degrees."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from hdbgeo.api.algorithms import run
+from hdbgeo.api.arrays import geographic_cloud
+from hdbgeo.api.clustering import Clustering
+from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.lengths import to_metres
+from hdbgeo.native.kernel import Array
+from hdbgeo.native.workers import running
+from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters, check_threads
+from hdbgeo.stops.snap import nearest_rows
+
+
+def cluster(
+    lat: ArrayLike,
+    lon: ArrayLike,
+    *,
+    min_pts: int = DEFAULT_MIN_PTS,
+    min_cluster_size: int | None = None,
+    eps: float | str | None = None,
+    max_eps: float | str | None = None,
+    selection: str | None = None,
+    algorithm: str = "hdbscan",
+    xi: float | None = None,
+    center: str = "median",
+    weight: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    threads: int | None = None,
+) -> Clustering:
+    """Find the stops in these positions.
+
+    A length is metres, or text such as "16ft". None stands for the default: `eps` 5 m, no
+    `max_eps`, `min_cluster_size` equal to `min_pts`, `selection` "eom", `xi` 0.05, all cores.
+    A row counts as `weight` points, and rows with different values of `by` never share a cluster.
+    """
+    parameters = check_parameters(
+        min_pts=min_pts,
+        min_cluster_size=min_cluster_size,
+        eps=eps,
+        max_eps=max_eps,
+        selection=selection,
+        algorithm=algorithm,
+        xi=xi,
+        center=center,
+    )
+    return run(geographic_cloud(lat, lon, weight, by), parameters, check_threads(threads))
+
+
+def hierarchy(
+    lat: ArrayLike,
+    lon: ArrayLike,
+    *,
+    min_pts: int = DEFAULT_MIN_PTS,
+    min_cluster_size: int | None = None,
+    max_eps: float | str | None = None,
+    weight: ArrayLike | None = None,
+    by: ArrayLike | None = None,
+    threads: int | None = None,
+) -> Hierarchy:
+    """Build the cluster tree, to select from it for any `eps`. The parameters are `cluster`'s."""
+    parameters = check_parameters(
+        min_pts=min_pts, min_cluster_size=min_cluster_size, max_eps=max_eps, eps=0
+    )
+    return Hierarchy(geographic_cloud(lat, lon, weight, by), parameters, check_threads(threads))
+
+
+class Snapped(NamedTuple):
+    target: Array  # an index into the targets, or -1
+    distance_m: Array  # NaN where there is no target
+
+
+def snap(
+    lat: ArrayLike,
+    lon: ArrayLike,
+    to_lat: ArrayLike,
+    to_lon: ArrayLike,
+    *,
+    max_distance: float | str | None = None,
+    threads: int | None = None,
+) -> Snapped:
+    """The nearest target to each position. Ties go to the lowest (latitude, longitude)."""
+    max_m = None if max_distance is None else to_metres(max_distance)
+    queries, targets = geographic_cloud(lat, lon), geographic_cloud(to_lat, to_lon)
+    with running(check_threads(threads)):
+        return Snapped(*nearest_rows(queries, targets, max_m))

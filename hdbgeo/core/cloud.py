@@ -1,0 +1,80 @@
+"""The rows to cluster, and how distances between them are measured."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.core import sphere
+from hdbgeo.core.levels import SPHERE, STEPS_PER_EXTENT, Scale
+from hdbgeo.core.sites import Sites, collect_sites
+from hdbgeo.native.kernel import Array, inline
+
+Keys = tuple[Array, Array]
+
+
+class Cloud(NamedTuple):
+    keys: Keys  # break ties between rows: latitude and longitude, or twice a rank
+    scale: Scale
+    weights: Array | None = None  # int64
+    groups: Array | None = None  # int32, from 0, none empty
+    coordinates: Array | None = None  # Euclidean, in the embedding's units
+    matrix: Array | None = None  # given distances, in the embedding's units
+
+    @property
+    def rows(self) -> int:
+        return len(self.keys[0])
+
+    @property
+    def fits_tree(self) -> bool:
+        return self.matrix is None and (self.coordinates is None or self.coordinates.shape[1] <= 3)
+
+    def sites(self) -> Sites:
+        if self.coordinates is None:
+            records = sphere.embed(*self.keys)
+        else:
+            records = np.zeros((self.rows, 4))
+            records[:, : self.coordinates.shape[1]] = self.coordinates
+            records[:, 3] = np.arange(self.rows)
+        return collect_sites(records, self.weights, self.groups)
+
+
+def on_sphere(
+    lat: Array, lon: Array, weights: Array | None = None, groups: Array | None = None
+) -> Cloud:
+    return Cloud((lat, lon), SPHERE, weights, groups)
+
+
+def in_space(coordinates: Array, weights: Array | None) -> Cloud:
+    """The extent is the diagonal of the bounding box."""
+    rank = np.empty(len(coordinates))
+    rank[np.lexsort(coordinates.T[::-1])] = np.arange(len(coordinates))
+    scale, unit = _flat_scale(math.hypot(*np.ptp(coordinates, axis=0)) if len(rank) else 0)
+    return Cloud((rank, rank), scale, weights, coordinates=coordinates / unit)
+
+
+def from_distances(matrix: Array, weights: Array | None) -> Cloud:
+    """The extent is the largest finite distance."""
+    rank = np.arange(len(matrix), dtype=float)
+    scale, unit = _flat_scale(float(matrix.max(initial=0, where=matrix < np.inf)))
+    return Cloud((rank, rank), scale, weights, matrix=matrix / unit)
+
+
+def _flat_scale(extent: float) -> tuple[Scale, float]:
+    """The embedding's unit is a power of two near the extent: exact, and no square overflows."""
+    extent = extent or 1.0
+    unit = math.ldexp(0.5, math.frexp(extent)[1])
+    return Scale(extent / STEPS_PER_EXTENT, unit / extent * STEPS_PER_EXTENT, False), unit
+
+
+def rows_of(of_row: Array, sites: int) -> Array:
+    """The first row of each site."""
+    first = np.empty(sites, np.int32)
+    first[of_row[::-1]] = np.arange(len(of_row) - 1, -1, -1, dtype=np.int32)
+    return first
+
+
+@inline
+def precedes(keys: Keys, row: int, other: int) -> bool:
+    first, second = keys
+    return first[row] < first[other] or (first[row] == first[other] and second[row] < second[other])

@@ -1,0 +1,134 @@
+"""Core distances: how far each site is from its `min_pts`-th nearest point, itself included."""
+
+import math
+
+import numpy as np
+
+from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree
+from hdbgeo.core.quantile import weighted_quantile
+from hdbgeo.core.walk import CLOSED, Query, distances2, next_leaf, query_of
+from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.lanes import (
+    WIDTH,
+    Lanes,
+    bits,
+    first_bit,
+    greater,
+    lane,
+    lesser,
+    load,
+    scratch,
+    splat,
+    store,
+    total,
+    where,
+)
+from hdbgeo.native.workers import parallel, spans
+
+# Insertion takes time in the square of min_pts, but up to here it is the faster.
+_MOST_FOR_INSERTION = 40
+
+
+def core_distances2(tree: BoxTree, weight: Array, min_pts: int, limit2: float) -> Array:
+    """Squared core distances; infinite from `limit2` on."""
+    core2 = np.empty(len(weight))
+    search = tree, weight, min_pts, limit2, core2
+    if min_pts <= _MOST_FOR_INSERTION:
+        _by_insertion.over(tree.leaves, *search, chunk=LEAVES_PER_CHUNK)
+    else:
+        room = 2 * min_pts + WIDTH
+        parallel(
+            lambda span: _by_selection(*span, *search, np.empty(room), np.empty(room)),
+            spans(tree.leaves, 1 + LEAVES_PER_CHUNK * _MOST_FOR_INSERTION // min_pts),
+        )
+    return core2
+
+
+@kernel
+def _by_insertion(
+    start: int, stop: int, tree: BoxTree, weight: Array, min_pts: int, limit2: float, core2: Array
+) -> None:
+    """Each lane keeps its least distances in order; a row of `nearest` is one rank."""
+    stack, nearest = scratch(tree.stack_size, np.int32), scratch(min_pts * WIDTH, np.float64)
+    for leaf in range(start, stop):
+        first, end = tree.first[leaf], tree.stop[leaf]
+        query = query_of(tree, leaf)
+        radius2 = where(load(weight, first, end, 0.0) > 0.0, limit2, CLOSED)
+        for rank in range(min_pts):
+            store(nearest, rank * WIDTH, (rank + 1) * WIDTH, radius2)
+        stack[0], size, other = tree.root[leaf], 1, leaf
+        while other >= 0:
+            for site in range(tree.first[other], tree.stop[other]):
+                distance2 = distances2(query, tree.x[site], tree.y[site], tree.z[site])
+                for _ in range(min(weight[site], min_pts)):
+                    radius2 = _insert(nearest, min_pts, distance2)
+            other = leaf
+            while other == leaf:
+                size, other = next_leaf(tree, stack, size, query, radius2, None, None)
+        store(core2, first, end, where(radius2 < limit2, radius2, np.inf))
+
+
+@inline
+def _insert(nearest: Array, ranks: int, carried: Lanes) -> Lanes:
+    """Insert without a branch, and return the last rank."""
+    kept = carried
+    for rank in range(ranks):
+        held = load(nearest, rank * WIDTH, (rank + 1) * WIDTH, 0.0)
+        kept, carried = lesser(held, carried), greater(held, carried)
+        store(nearest, rank * WIDTH, (rank + 1) * WIDTH, kept)
+    return kept
+
+
+@kernel
+def _by_selection(
+    start: int,
+    stop: int,
+    tree: BoxTree,
+    weight: Array,
+    min_pts: int,
+    limit2: float,
+    core2: Array,
+    ring2: Array,
+    ring_weight: Array,
+) -> None:
+    """Two sites' core distances differ by at most their distance, so each lies in a known ring.
+
+    Points inside the ring are only counted, and the core distance is selected from those on it.
+    """
+    stack = scratch(tree.stack_size, np.int32)
+    for leaf in range(start, stop):
+        for site in range(tree.first[leaf], tree.stop[leaf]):
+            point = x, y, z = tree.x[site], tree.y[site], tree.z[site]
+            inner2, outer2 = 0.0, limit2
+            same_group = site > tree.first[leaf] or (
+                leaf > start and tree.root[leaf - 1] == tree.root[leaf]
+            )
+            if same_group and core2[site - 1] < np.inf:
+                dx, dy, dz = x - tree.x[site - 1], y - tree.y[site - 1], z - tree.z[site - 1]
+                core = math.sqrt(core2[site - 1])
+                slack = math.sqrt(dx * dx + dy * dy + dz * dz) * (1 + 1e-9) + core * 1e-9
+                inner2, outer2 = max(core - slack, 0.0) ** 2, min((core + slack) ** 2, limit2)
+
+            query = Query(splat(x), splat(y), splat(z), point, point)
+            inside, count, found2 = splat(0.0), 0, np.inf
+            stack[0], size = tree.root[leaf], 1
+            while True:
+                size, other = next_leaf(tree, stack, size, query, splat(outer2), None, None)
+                if other < 0 or count + WIDTH > len(ring2):
+                    needed = min_pts - total(inside)
+                    rank = weighted_quantile(ring2, ring_weight, count, needed)
+                    if rank < count:
+                        count, found2, outer2 = rank + 1, ring2[rank], ring2[rank]
+                if other < 0:
+                    break
+                first, end = tree.first[other], tree.stop[other]
+                distance2 = distances2(query_of(tree, other), x, y, z)
+                weights = load(weight, first, end, 0.0)
+                inside = inside + where(distance2 < inner2, weights, 0.0)
+                on_ring = bits((inner2 <= distance2) & (distance2 < outer2) & (weights > 0.0))
+                while on_ring:
+                    index = first_bit(on_ring)
+                    ring2[count], ring_weight[count] = lane(distance2, index), lane(weights, index)
+                    count += 1
+                    on_ring &= on_ring - 1
+            core2[site] = found2

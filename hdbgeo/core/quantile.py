@@ -1,0 +1,43 @@
+"""Weighted selection in linear time."""
+
+from hdbgeo.native.kernel import Array, inline
+
+
+@inline
+def weighted_quantile(values: Array, weights: Array, count: int, needed: float) -> int:
+    """Reorder the first `count` pairs, and return where the weights, in rising order of value,
+    first add up to `needed`. No earlier value is larger. Returns `count` if they never do.
+    """
+    low, high, seed = 0, count, 1
+    while low < high:
+        seed = seed * 48271 & 0x7FFFFFFF  # no order that occurs in data makes these pivots bad
+        pivot = values[low + (seed * (high - low) >> 31)]
+        less, weight_less = _move_forward(values, weights, low, high, pivot, False)
+        if weight_less >= needed:
+            high = less
+            continue
+        equal, weight_equal = _move_forward(values, weights, less, high, pivot, True)
+        needed -= weight_less
+        if weight_equal >= needed:
+            while needed > weights[less]:
+                needed -= weights[less]
+                less += 1
+            return less
+        low, needed = equal, needed - weight_equal
+    return count
+
+
+@inline
+def _move_forward(
+    values: Array, weights: Array, low: int, high: int, pivot: float, equal: bool
+) -> tuple[int, float]:
+    """Move the values below the pivot, or equal to it, to the front: their end and their weight."""
+    moved = 0.0
+    for index in range(low, high):
+        value, weight = values[index], weights[index]
+        values[index], weights[index] = values[low], weights[low]
+        values[low], weights[low] = value, weight
+        taken = value == pivot if equal else value < pivot
+        moved += weight * taken
+        low += taken
+    return low, moved

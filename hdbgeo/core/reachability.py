@@ -1,0 +1,35 @@
+"""From rows to the Forest, by whichever method their distances allow."""
+
+import numpy as np
+
+from hdbgeo.core.boxtree import build_tree
+from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.dense import dense_edges
+from hdbgeo.core.forest import Forest, empty_slots
+from hdbgeo.core.levels import convert_to_levels
+from hdbgeo.core.neighbours import core_distances2
+from hdbgeo.core.spanning import spanning_edges
+from hdbgeo.native.kernel import Array
+from hdbgeo.native.workers import announce
+
+
+def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Array]:
+    """The forest of the edges up to the `ceiling` level, and each row's site in it."""
+    limit2 = cloud.scale.limit(ceiling)
+    if cloud.fits_tree and cloud.rows:
+        announce("sorting")
+        sites = cloud.sites()
+        tree, weight, of_row = build_tree(sites), sites.weight, sites.of_row
+        announce("core distances")
+        core2 = core_distances2(tree, weight, min_pts, limit2)
+        announce("spanning tree")
+        edges = spanning_edges(tree, core2, limit2)
+    else:
+        of_row = np.arange(cloud.rows, dtype=np.int32)
+        weight = np.ones(cloud.rows, np.int64) if cloud.weights is None else cloud.weights
+        edges, core2 = (
+            dense_edges(cloud, weight, min_pts, limit2) if cloud.rows else (empty_slots(0), np.empty(0))
+        )
+    a, b, weight2 = edges
+    levels = (convert_to_levels(squares, cloud.scale) for squares in (weight2, core2))
+    return Forest(a, b, next(levels), next(levels), weight), of_row

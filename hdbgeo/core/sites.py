@@ -1,0 +1,193 @@
+"""Puts rows in spatial order, and collapses equal positions into weighted sites.
+
+Rows are halved, again and again, at the middle of their bounding box's longest side. That adapts to
+any spread, so a far outlier costs one more pass. The order of the sites does not depend on that of
+the rows.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.lanes import (
+    WIDTH,
+    bits,
+    count_bits,
+    greater,
+    lane,
+    lesser,
+    load,
+    load_record,
+    scratch,
+    store_record,
+)
+from hdbgeo.native.workers import parallel
+
+_BLOCK_ROWS = 1 << 15
+# Depths that stand for no cut at all.
+_UNCUT, _SAME_SITE = 0xFFFE, 0xFFFF
+
+
+class Sites(NamedTuple):
+    """Distinct positions, group by group."""
+
+    x: Array
+    y: Array
+    z: Array
+    weight: Array  # int64
+    depth: Array  # of the cut before each site, and after the last; 0 between groups
+    of_row: Array  # each row's site; -1 if its group is negative
+
+
+def collect_sites(records: Array, weights: Array | None, groups: Array | None) -> Sites:
+    """Collapse `records` (x, y, z, row), which are reordered. Negative groups are left out."""
+    of_row = np.empty(len(records), np.int32)
+    starts = np.unique([0, len(records)])
+    if groups is not None:
+        of_row.fill(-1)
+        records, starts = _by_group(records, groups)
+    depth = np.empty(len(records) + 1, np.uint16)
+    depth[starts] = 0
+    run_end = np.empty(len(records), np.int32)
+    run_end[starts[:-1]] = starts[1:]
+
+    blocks = _cut_blocks(records, depth, run_end, starts)
+    counts = _cut.across(blocks, records, depth, run_end, WIDTH)
+    *firsts, count = np.cumsum([0, *counts]).tolist()
+    x, y, z = np.empty(count), np.empty(count), np.empty(count)
+    sites = Sites(x, y, z, np.zeros(count, np.int64), np.zeros(count + 1, np.uint16), of_row)
+    weights = np.empty(0, np.int64) if weights is None else weights
+    parallel(
+        lambda job: _emit(*job[0], job[1], records, depth, weights, sites),
+        list(zip(blocks, firsts, strict=True)),
+    )
+    return sites
+
+
+def _by_group(records: Array, groups: Array) -> tuple[Array, Array]:
+    """The records of each group together, and where each group starts."""
+    bounds = np.cumsum(np.bincount(groups + 1, minlength=1))
+    bounds -= bounds[0]
+    grouped = np.empty((bounds[-1], 4))
+    _scatter(records, groups, bounds.copy(), grouped)
+    return grouped, np.unique(bounds)
+
+
+@kernel
+def _scatter(records: Array, groups: Array, cursor: Array, grouped: Array) -> None:
+    for row in range(len(groups)):
+        group = groups[row]
+        if group >= 0:
+            store_record(grouped, cursor[group], load_record(records, row))
+            cursor[group] += 1
+
+
+def _cut_blocks(
+    records: Array, depth: Array, run_end: Array, starts: Array
+) -> list[tuple[int, int]]:
+    """Make the first cuts, one at a time, until there are ranges for threads to finish alone."""
+
+    def halve(run: tuple[int, int]) -> list[tuple[int, int]]:
+        start, stop = run
+        _cut(start, stop, records, depth, run_end, stop - start - 1)
+        middle = int(run_end[start])
+        return [(start, middle), (middle, stop)] if middle < stop else []
+
+    cuts = [starts]
+    runs = [(starts[i], starts[i + 1]) for i in np.flatnonzero(np.diff(starts) > _BLOCK_ROWS)]
+    while runs:
+        halves = [half for pair in parallel(halve, runs) for half in pair]
+        cuts.append(np.array([start for start, _ in halves], np.int64))
+        runs = [(start, stop) for start, stop in halves if stop - start > _BLOCK_ROWS]
+    starts = np.unique(np.concatenate(cuts))
+    marks = np.append(np.arange(0, len(records), _BLOCK_ROWS), len(records))
+    return list(pairwise(np.unique(starts[np.searchsorted(starts, marks)]).tolist()))
+
+
+@kernel
+def _cut(start: int, stop: int, records: Array, depth: Array, run_end: Array, most: int) -> int:
+    """Halve runs until none has over `most` rows. If that is the last cut, count the sites."""
+    columns = scratch(4 * WIDTH, np.float64)
+    sites = 0
+    while start < stop:
+        end = run_end[start]
+        middle = _partition(records, start, end) if end - start > most else start
+        if middle > start:
+            depth[middle] = max(depth[start], depth[end]) + 1
+            run_end[start], run_end[middle] = middle, end
+            continue
+        if most == WIDTH and end - start <= WIDTH:
+            sites += _sort_run(records, depth, start, end, columns)
+        elif most == WIDTH:
+            sites += 1
+            for index in range(start + 1, end):
+                depth[index] = _SAME_SITE
+        start = end
+    return sites
+
+
+@inline
+def _partition(records: Array, start: int, stop: int) -> int:
+    """Where the upper half begins, or `start` if all rows are at one position."""
+    low = high = load_record(records, start)
+    for index in range(start + 1, stop):
+        record = load_record(records, index)
+        low, high = lesser(low, record), greater(high, record)
+    extent = high - low
+    axis = 1 if lane(extent, 1) > lane(extent, 0) else 0
+    axis = 2 if lane(extent, 2) > lane(extent, axis) else axis
+    if lane(extent, axis) == 0:
+        return start
+    pivot = lane(low, axis) + lane(extent, axis) / 2
+    if pivot == lane(low, axis):  # the two ends are neighbouring floats
+        pivot = lane(high, axis)
+    middle = start
+    for index in range(start, stop):  # always swapping is faster than a branch
+        record = load_record(records, index)
+        store_record(records, index, load_record(records, middle))
+        store_record(records, middle, record)
+        middle += bits(record < pivot) >> axis & 1
+    return middle
+
+
+@inline
+def _sort_run(records: Array, depth: Array, start: int, stop: int, columns: Array) -> int:
+    """Sort a few rows by position, mark the repeats, and count the others."""
+    count = stop - start
+    for index in range(count):
+        for axis in range(4):
+            columns[axis * WIDTH + index] = records[start + index, axis]
+    xs = load(columns, 0, count, np.inf)
+    ys = load(columns, WIDTH, WIDTH + count, np.inf)
+    zs = load(columns, 2 * WIDTH, 2 * WIDTH + count, np.inf)
+    distinct = 0
+    for index in range(count):
+        x, y, z = columns[index], columns[WIDTH + index], columns[2 * WIDTH + index]
+        before = (xs < x) | (xs == x) & ((ys < y) | (ys == y) & (zs < z))
+        repeats = count_bits(bits((xs == x) & (ys == y) & (zs == z)) & (1 << index) - 1)
+        place = start + count_bits(bits(before)) + repeats
+        for axis in range(4):
+            records[place, axis] = columns[axis * WIDTH + index]
+        if place > start:
+            depth[place] = _SAME_SITE if repeats else _UNCUT
+        distinct += repeats == 0
+    return distinct
+
+
+@kernel
+def _emit(
+    start: int, stop: int, first: int, records: Array, depth: Array, weights: Array, sites: Sites
+) -> None:
+    site = first - 1
+    for index in range(start, stop):
+        if depth[index] != _SAME_SITE:
+            site += 1
+            sites.x[site] = records[index, 0]
+            sites.y[site] = records[index, 1]
+            sites.z[site] = records[index, 2]
+            sites.depth[site] = depth[index]
+        row = int(records[index, 3])
+        sites.of_row[row] = site
+        sites.weight[site] += weights[row] if len(weights) else 1

@@ -1,0 +1,234 @@
+"""The exact minimum spanning forest under mutual reachability, by Borůvka's method.
+
+In each round every component takes its lightest edge to another. Weights are squared distances.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree, least_by_item
+from hdbgeo.core.forest import Edges, empty_slots, find
+from hdbgeo.core.walk import CLOSED, MIXED, Owners, distances2, next_leaf, query_of
+from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.lanes import (
+    Lanes,
+    Mask,
+    bits,
+    first_bit,
+    gather,
+    greater,
+    lane,
+    lesser,
+    load,
+    lower_atomically,
+    lowest,
+    scratch,
+    splat,
+    store,
+    where,
+)
+from hdbgeo.native.workers import spans
+
+_NO_SITE = -1
+_SITES_PER_CHUNK = 1 << 15
+
+
+class _State(NamedTuple):
+    """A component is named by its root in `parent`. All but `owner` are indexed by site."""
+
+    component: Array  # as of the round's start
+    parent: Array
+    partner: Array  # the site's nearest in another component, where that is known
+    reach2: Array  # the weight of that edge, or else a lower bound, which only ever rises
+    lightest2: Array  # for a component, the lightest edge that leaves it, so far
+    owner: Array  # for each item of the tree, its one component, or MIXED
+
+
+def spanning_edges(tree: BoxTree, core2: Array, limit2: float) -> Edges:
+    """The slots of a Forest, with squared weights. Only edges under `limit2` are taken."""
+    return _grow(tree, core2, limit2)[0]
+
+
+def components(tree: BoxTree, is_core: Array, limit2: float) -> Array:
+    """For each site, the lowest site that links under `limit2` between core sites connect it to."""
+    # If all links weigh the same, the first that a search finds is a lightest.
+    return _grow(tree, np.where(is_core, np.nextafter(limit2, 0), np.inf), limit2)[1]
+
+
+def _grow(tree: BoxTree, core2: Array, limit2: float) -> tuple[Edges, Array]:
+    count = len(core2)
+    state = _State(
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+        np.empty(count, np.int32),
+        np.empty(count),
+        np.empty(count),
+        np.full(len(tree.first), MIXED),
+    )
+    _begin.over(count, state, core2, limit2)
+    floor2 = least_by_item(tree, core2)
+    edges = empty_slots(count)
+    chunks, postponed = spans(count, _SITES_PER_CHUNK), np.empty(count, np.int32)
+    while True:
+        _search.over(tree.leaves, tree, state, core2, floor2, chunk=LEAVES_PER_CHUNK)
+        ends = _join_within.across(chunks, state, limit2, edges, postponed)
+        across = [postponed[start:end] for (start, _), end in zip(chunks, ends, strict=True)]
+        _join_all(np.concatenate(across), state, limit2, edges)
+        if not any(_relabel.over(tree.leaves, tree, state, core2, chunk=4 * LEAVES_PER_CHUNK)):
+            return edges, state.component
+        _find_owners(tree, state.owner)
+
+
+@kernel
+def _begin(start: int, stop: int, state: _State, core2: Array, limit2: float) -> None:
+    for site in range(start, stop):
+        state.component[site] = state.parent[site] = site
+        state.partner[site] = _NO_SITE
+        state.reach2[site] = core2[site]
+        state.lightest2[site] = limit2
+
+
+@kernel
+def _search(
+    start: int, stop: int, tree: BoxTree, state: _State, core2: Array, floor2: Array
+) -> None:
+    """Find the lightest edge of each component that has sites in these leaves."""
+    stack = scratch(tree.stack_size, np.int32)
+    for leaf in range(start, stop):
+        first, end = tree.first[leaf], tree.stop[leaf]
+        component = load(state.component, first, end, state.component[first])
+        least2 = load(state.reach2, first, end, np.inf)
+        bound2 = gather(state.lightest2, component)
+        # A site whose lower bound cannot beat its component's lightest edge need not search.
+        searching = least2 < bound2
+        if not bits(searching):
+            continue
+
+        query, own_core2 = query_of(tree, leaf), load(core2, first, end, np.inf)
+        owners = Owners(state.owner, component, _sole(component, searching))
+        found2, partner = splat(np.inf), splat(_NO_SITE)
+        radius2 = where(searching, bound2, CLOSED)
+        stack[0], size, other = tree.root[leaf], 1, leaf
+        while other >= 0:
+            before2 = radius2
+            for site in range(tree.first[other], tree.stop[other]):
+                weight2 = distances2(query, tree.x[site], tree.y[site], tree.z[site])
+                weight2 = greater(greater(weight2, own_core2), core2[site])
+                weight2 = where(component != state.component[site], weight2, np.inf)
+                partner = where(weight2 < radius2, site, partner)
+                radius2 = lesser(radius2, weight2)
+            improved = bits(radius2 < before2)
+            if improved:
+                found2 = where(radius2 < before2, radius2, found2)
+                while improved:
+                    index = first_bit(improved)
+                    _offer(state, state.component[first + index], lane(radius2, index))
+                    improved &= improved - 1
+                bound2 = gather(state.lightest2, component)
+                radius2 = where(least2 < bound2, lesser(radius2, bound2), CLOSED)
+            other = leaf
+            while other == leaf:
+                size, other = next_leaf(tree, stack, size, query, radius2, floor2, owners)
+
+        # An edge is the site's lightest only if the search was not narrowed to less than it.
+        partner = where((found2 <= bound2) | (found2 <= least2), partner, _NO_SITE)
+        known = load(state.partner, first, end, _NO_SITE)
+        store(state.partner, first, end, where(searching, partner, known))
+        store(state.reach2, first, end, greater(least2, lesser(found2, bound2)))
+
+
+@inline
+def _sole(component: Lanes, among: Mask) -> float:
+    """The component that these lanes share, or else a number that names none."""
+    low = lowest(where(among, component, np.inf))
+    return low if not bits(among & (component != low)) else np.inf
+
+
+@inline
+def _offer(state: _State, component: int, weight2: float) -> None:
+    if weight2 < state.lightest2[component]:
+        lower_atomically(state.lightest2, component, weight2)
+
+
+@kernel
+def _join_within(
+    start: int,
+    stop: int,
+    state: _State,
+    limit2: float,
+    edges: Edges,
+    postponed: Array,
+) -> int:
+    """Join the components whose roots are both in this range. List other sites, up to the result."""
+    end = start
+    for site in range(start, stop):
+        if _holds_lightest(state, site):
+            own, other = state.component[site], state.component[state.partner[site]]
+            if start <= min(own, other) and max(own, other) < stop:
+                _join(state, site, limit2, edges)
+            else:
+                postponed[end] = site
+                end += 1
+    return end
+
+
+@kernel
+def _join_all(
+    sites: Array, state: _State, limit2: float, edges: Edges
+) -> None:
+    for site in sites:
+        if _holds_lightest(state, site):
+            _join(state, site, limit2, edges)
+
+
+@inline
+def _holds_lightest(state: _State, site: int) -> bool:
+    lightest = state.reach2[site] == state.lightest2[state.component[site]]
+    return lightest & (state.partner[site] != _NO_SITE)
+
+
+@inline
+def _join(state: _State, site: int, limit2: float, edges: Edges) -> None:
+    partner = state.partner[site]
+    # With one edge a component, a cycle can only be of equal edges, so any of them may be dropped.
+    state.lightest2[state.component[site]] = limit2
+    own = find(state.parent, state.component[site])
+    other = find(state.parent, state.component[partner])
+    if own != other:
+        slot = max(own, other)
+        state.parent[slot] = min(own, other)
+        edges[0][slot], edges[1][slot], edges[2][slot] = site, partner, state.reach2[site]
+
+
+@kernel
+def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Array) -> int:
+    """Rename components, and offer the edges that still leave theirs. Says if any has changed."""
+    changed = False
+    for leaf in range(start, stop):
+        first, end = tree.first[leaf], tree.stop[leaf]
+        before = component = load(state.component, first, end, state.component[first])
+        above = gather(state.parent, component)
+        while bits(above != component):
+            component, above = above, gather(state.parent, above)
+        changed |= bits(component != before) != 0
+        store(state.component, first, end, component)
+        owner = _sole(component, load(core2, first, end, np.inf) < np.inf)
+        state.owner[leaf] = owner if owner < np.inf else MIXED
+        partnered = bits(load(state.partner, first, end, _NO_SITE) != _NO_SITE)
+        while partnered:
+            site = first + first_bit(partnered)
+            partnered &= partnered - 1
+            if find(state.parent, state.component[state.partner[site]]) == state.component[site]:
+                state.partner[site] = _NO_SITE
+            else:
+                _offer(state, state.component[site], state.reach2[site])
+    return changed
+
+
+@kernel
+def _find_owners(tree: BoxTree, owner: Array) -> None:
+    for node in range(tree.leaves, len(owner)):
+        first = tree.first[node]
+        children = load(owner, first, tree.stop[node], owner[first])
+        owner[node] = MIXED if bits(children != owner[first]) else owner[first]

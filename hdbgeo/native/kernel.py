@@ -1,0 +1,84 @@
+"""The decorators that turn Python functions into machine code.
+
+Numba compiles a kernel on first use, and the object code is cached. Later runs load that code and
+never import Numba, which would take longer than clustering a million points.
+
+A kernel takes C-contiguous arrays, numbers and tuples of those, and returns an int or nothing. It
+cannot allocate or raise, and it runs without the GIL.
+"""
+
+import struct
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdbgeo.native import cache
+from hdbgeo.native.workers import parallel, spans
+
+Array: TypeAlias = NDArray[Any]
+Arguments = ParamSpec("Arguments")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_helpers: list[Callable[..., Any]] = []
+
+
+def inline(function: Function) -> Function:
+    """Let kernels call this function. It is compiled into each of them."""
+    _helpers.append(function)
+    return function
+
+
+class Kernel(Generic[Arguments]):
+    """A function that runs as machine code."""
+
+    def __init__(self, function: Callable[Arguments, int | None]) -> None:
+        self._function = function
+        self._entries: dict[Hashable, Callable[[bytes], int]] = {}
+
+    def __call__(self, *args: Arguments.args, **_: Arguments.kwargs) -> int:
+        entry, words = self._bind(args)
+        return entry(words)
+
+    def across(self, ranges: list[tuple[int, int]], *args: Any) -> list[int]:
+        """Call `kernel(start, stop, *args)` for each range, on the run's threads."""
+        if not ranges:
+            return []
+        entry, words = self._bind((0, 0, *args))
+        rest = words[struct.calcsize("qq") :]
+        return parallel(lambda span: entry(struct.pack("qq", *span) + rest), ranges)
+
+    def over(self, count: int, *args: Any, chunk: int = 1 << 16) -> list[int]:
+        """Like `across`, for `range(count)` cut into chunks."""
+        return self.across(spans(count, chunk), *args)
+
+    def _bind(self, args: tuple[Any, ...]) -> tuple[Callable[[bytes], int], bytes]:
+        words: list[bytes] = []
+        layout = _flatten(args, words)
+        if layout not in self._entries:
+            name = f"{self._function.__module__}.{self._function.__name__}"
+            self._entries[layout] = cache.load(name, repr(layout), lambda: self._compile(args))
+        return self._entries[layout], b"".join(words)
+
+    def _compile(self, args: tuple[Any, ...]) -> bytes:
+        from hdbgeo.native.compiler import object_code
+
+        return object_code(self._function, args, _helpers)
+
+
+kernel = Kernel
+
+
+def _flatten(value: Any, words: list[bytes]) -> Hashable:
+    """Append the value as 8-byte words, the way `compiler` reads them. Returns its layout."""
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise TypeError("kernels take C-contiguous arrays")
+        words.append(struct.pack(f"Q{value.ndim}q", value.ctypes.data, *value.shape))
+        return value.dtype, value.ndim
+    if isinstance(value, tuple):
+        return type(value).__name__, *[_flatten(item, words) for item in value]
+    code = "d" if isinstance(value, float) else "q"
+    words.append(struct.pack(code, value))
+    return code

@@ -1,0 +1,104 @@
+"""The parameters of a run, checked once. Everything downstream takes this one record."""
+
+import math
+import numbers
+from typing import Any, NamedTuple
+
+from hdbgeo.errors import ParameterError
+from hdbgeo.lengths import to_metres
+
+DEFAULT_EPS_M = 5.0
+DEFAULT_MIN_PTS = 4
+DEFAULT_XI = 0.05
+MOST_MIN_PTS = 100_000
+MOST_POINTS = 2**53  # counts are summed in floats
+MOST_THREADS = 1024
+
+SELECTIONS = ("eom", "leaf")
+CENTERS = ("median", "mean", "medoid")
+METRICS = ("haversine", "euclidean", "precomputed")
+# What each algorithm uses, besides min_pts and center.
+ALGORITHMS = {
+    "hdbscan": ("min_cluster_size", "eps", "max_eps", "selection"),
+    "dbscan": ("eps",),
+    "dbscan-star": ("min_cluster_size", "eps"),
+    "optics": ("min_cluster_size", "max_eps", "xi"),
+}
+
+
+class Parameters(NamedTuple):
+    """Lengths are in metres, or in the data's units if the metric is not haversine."""
+
+    algorithm: str
+    min_pts: int
+    min_cluster_size: int
+    eps: float
+    max_eps: float | None
+    selection: str
+    xi: float
+    center: str
+    metric: str
+
+    def in_use(self) -> dict[str, Any]:
+        names = "algorithm", "min_pts", *ALGORITHMS[self.algorithm], "center"
+        return {name: getattr(self, name) for name in names}
+
+
+def check_parameters(
+    *,
+    algorithm: str = "hdbscan",
+    min_pts: int = DEFAULT_MIN_PTS,
+    center: str = "median",
+    metric: str = "haversine",
+    **optional: Any,
+) -> Parameters:
+    """Fill in the defaults. An optional parameter that is None was not given."""
+    _check_choice("algorithm", algorithm, tuple(ALGORITHMS))
+    _check_choice("metric", metric, METRICS)
+    given = {name: value for name, value in optional.items() if value is not None}
+    for name in given.keys() - ALGORITHMS[algorithm]:
+        raise ParameterError(f"the algorithm {algorithm} does not use {name}: leave it out")
+
+    min_pts = _check_whole("min_pts", min_pts, 2, MOST_MIN_PTS)
+    size = _check_whole("min_cluster_size", given.get("min_cluster_size", min_pts), 2, MOST_POINTS)
+    max_eps = _length("max_eps", given["max_eps"], metric) if "max_eps" in given else None
+    has_default_eps = metric == "haversine" and "eps" in ALGORITHMS[algorithm]
+    eps = _length("eps", given.get("eps", DEFAULT_EPS_M if has_default_eps else 0), metric)
+    if max_eps is not None and max_eps < eps and not math.isclose(max_eps, eps):
+        raise ParameterError(f"max_eps ({max_eps:g}) must not be below eps ({eps:g})")
+    xi = given.get("xi", DEFAULT_XI)
+    if not (isinstance(xi, int | float | numbers.Real) and 0 < xi < 1):
+        raise ParameterError(f"xi must be above 0 and below 1, not {xi!r}")
+    selection = _check_choice("selection", given.get("selection", "eom"), SELECTIONS)
+    center = _check_choice("center", center, CENTERS)
+    return Parameters(algorithm, min_pts, size, eps, max_eps, selection, float(xi), center, metric)
+
+
+def check_threads(threads: int | None) -> int | None:
+    return None if threads is None else _check_whole("threads", threads, 1, MOST_THREADS)
+
+
+def _check_whole(name: str, value: Any, least: int, most: int) -> int:
+    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not (whole and least <= value <= most):
+        raise ParameterError(
+            f"{name} must be a whole number from {least} to {most:,}, not {value!r}"
+        )
+    return int(value)
+
+
+def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise ParameterError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def _length(name: str, value: Any, metric: str) -> float:
+    if metric == "haversine":
+        try:
+            return to_metres(value)
+        except ParameterError as error:
+            raise ParameterError(f"{name}: {error}") from None
+    if not (isinstance(value, numbers.Real) and 0 <= float(value) < math.inf):
+        raise ParameterError(f"{name} must be a finite number, 0 or more, not {value!r}")
+    return float(value)

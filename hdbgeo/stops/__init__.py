@@ -1,0 +1,1 @@
+"""From clusters to stops: centres, footprints, snapping, and ids that last."""

@@ -1,0 +1,116 @@
+"""What one condensed tree yields for each of many values of eps.
+
+Sites are laid out so that those of any candidate are consecutive. A cluster is then a range, and
+one that several values share is measured once.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.core.condense import CondensedTree
+from hdbgeo.core.select import select
+from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.stops.centres import Centres, measure
+from hdbgeo.stops.medoid import Vectors
+
+STEADY_AGREEMENT = 0.99
+
+
+class Step(NamedTuple):
+    """The clusters at one eps."""
+
+    count: Array
+    centres: Centres | None
+    noise: int
+    agreement: float  # the adjusted Rand index with the step before; NaN for the first
+
+
+def sweep_steps(
+    tree: CondensedTree,
+    weight: Array,
+    levels: Sequence[float],
+    leaf: bool,
+    geometry: tuple[Vectors, str] | None,
+) -> list[Step]:
+    """`geometry` is the sites' unit vectors and the kind of centre, if they lie on the sphere."""
+    order, start, stop = _lay_out(tree)
+    weight, exit_level = weight[order], tree.exit_level[order]
+    before = np.concatenate([[0], np.cumsum(weight)])
+    ranges = []
+    for level in levels:
+        selection = select(tree, level, leaf)
+        starts, stops = start[selection.chosen], stop[selection.chosen]
+        if (cut := selection.cut < np.inf).any():  # a root's late leavers are its last sites
+            late = np.concatenate([[0], np.cumsum(exit_level > level)])
+            stops[cut] -= late[stops[cut]] - late[starts[cut]]
+        ranges.append(np.sort(starts * (len(weight) + 1) + stops))
+
+    distinct = np.unique(np.concatenate(ranges))
+    centres = None
+    if geometry:
+        (x, y, z), center = geometry
+        bounds = np.divmod(distinct, len(weight) + 1)
+        centres = measure((x[order], y[order], z[order]), weight, *bounds, center)[0]
+    steps, previous = [], None
+    for codes in ranges:
+        starts, stops = before[np.array(np.divmod(codes, len(weight) + 1))]
+        known = np.searchsorted(distinct, codes)
+        steps.append(
+            Step(
+                stops - starts,
+                centres and Centres(*(column[known] for column in centres)),
+                int(before[-1] - (stops - starts).sum()),
+                np.nan if previous is None else _agreement(previous, (starts, stops), before[-1]),
+            )
+        )
+        previous = starts, stops
+    return steps
+
+
+def _lay_out(tree: CondensedTree) -> tuple[Array, Array, Array]:
+    """An order of the sites, and each candidate's range in it."""
+    size = np.bincount(tree.last_candidate + 1, minlength=len(tree.parent) + 1)[1:]
+    stop, own_start = np.empty((2, len(size)), np.int64)
+    _allot(tree.parent, size, stop, own_start)
+    # Sites in no candidate come last; among a candidate's own, those with high exit levels do.
+    sites = len(tree.exit_level)
+    by_exit = np.argsort(tree.exit_level)
+    starts = np.append(own_start, sites)[tree.last_candidate[by_exit]]
+    return by_exit[np.sort(starts * sites + np.arange(sites)) % sites], stop - size, stop
+
+
+@kernel
+def _allot(parent: Array, size: Array, stop: Array, free: Array) -> None:
+    """Children's ranges come first in their parent's."""
+    for child in range(len(parent)):
+        if parent[child] >= 0:
+            size[parent[child]] += size[child]
+    used = 0
+    for child in range(len(parent) - 1, -1, -1):
+        if parent[child] >= 0:
+            free[child] = free[parent[child]]
+            free[parent[child]] += size[child]
+        else:
+            free[child] = used
+            used += size[child]
+        stop[child] = free[child] + size[child]
+
+
+def _agreement(one: tuple[Array, Array], other: tuple[Array, Array], points: int) -> float:
+    """The adjusted Rand index of two sets of ranges. Noise counts as one more cluster."""
+    cuts = np.unique(np.concatenate([[0, points], *one, *other]))
+    lengths, labels = np.diff(cuts), []
+    for starts, stops in (one, other):
+        label = np.searchsorted(starts, cuts[:-1], "right")
+        labels.append(np.where(cuts[:-1] < np.append(0, stops)[label], label, 0))
+    both = np.unique(labels[0] * len(cuts) + labels[1], return_inverse=True)[1]
+
+    def pairs(sizes: Array) -> float:
+        return float((sizes * (sizes - 1.0)).sum() / 2)
+
+    first, second, shared = (pairs(np.bincount(label, lengths)) for label in (*labels, both))
+    expected = first * second / max(pairs(np.array([points])), 1)
+    most = (first + second) / 2
+    return 1.0 if most == expected else (shared - expected) / (most - expected)
