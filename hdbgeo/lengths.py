@@ -35,4 +35,6 @@ def to_metres(length: float | str) -> float:
 
 def describe(metres: float) -> str:
     """A length for a sentence."""
-    return f"{metres / 1000:,.1f} km" if metres >= 1000 else f"{metres:.3g} m".replace("e+03", ",000")
+    return (
+        f"{metres / 1000:,.1f} km" if metres >= 1000 else f"{metres:.3g} m".replace("e+03", ",000")
+    )

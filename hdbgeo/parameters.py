@@ -57,7 +57,7 @@ def check_parameters(
     _check_choice("metric", metric, METRICS)
     given = {name: value for name, value in optional.items() if value is not None}
     for name in given.keys() - ALGORITHMS[algorithm]:
-        raise ParameterError(f"the algorithm {algorithm} does not use {name}: leave it out")
+        raise ParameterError(f"algorithm {algorithm} does not use {name} (leave it out)")
 
     min_pts = _check_whole("min_pts", min_pts, 2, MOST_MIN_PTS)
     size = _check_whole("min_cluster_size", given.get("min_cluster_size", min_pts), 2, MOST_POINTS)
@@ -98,7 +98,7 @@ def _length(name: str, value: Any, metric: str) -> float:
         try:
             return to_metres(value)
         except ParameterError as error:
-            raise ParameterError(f"{name}: {error}") from None
+            raise ParameterError(f"{name} is wrong: {error}") from None
     if not (isinstance(value, numbers.Real) and 0 <= float(value) < math.inf):
         raise ParameterError(f"{name} must be a finite number, 0 or more, not {value!r}")
     return float(value)

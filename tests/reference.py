@@ -71,7 +71,11 @@ def grow(reach, members, birth, size, exits, last):
 
 def choose(candidate, eps, leaf):
     below = sum(child.best() for child in candidate.children)
-    if not candidate.children or candidate.end <= eps or (not leaf and candidate.stability >= below):
+    if (
+        not candidate.children
+        or candidate.end <= eps
+        or (not leaf and candidate.stability >= below)
+    ):
         return [candidate]
     return [chosen for child in candidate.children for chosen in choose(child, eps, leaf)]
 

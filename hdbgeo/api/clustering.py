@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from hdbgeo.core.cloud import Cloud
-from hdbgeo.core.numbering import number_clusters
+from hdbgeo.core.numbering import number_clusters, tally
 from hdbgeo.errors import ParameterError
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import announce, running
@@ -17,6 +17,7 @@ from hdbgeo.stops.centres import find_centres
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+COLUMNS = ("cluster", "probability", "outlier_score")
 STRAGGLER_PROBABILITY = 0.2
 
 
@@ -49,6 +50,16 @@ class Clustering:
     def n_clusters(self) -> int:
         return len(self.sizes)
 
+    def columns(self) -> dict[str, Array]:
+        """The results for each row, by the names that they have in files."""
+        return dict(
+            zip(COLUMNS, (self.labels, self.probabilities, self.outlier_scores), strict=True)
+        )
+
+    def example_rows(self) -> Array:
+        """The row of each cluster's lowest member."""
+        return tally(self.cloud, self.labels.astype(np.int32), self.n_clusters)[1]
+
     @cached_property
     def centroids(self) -> Centroids:
         self._require_degrees("centroids")
@@ -69,9 +80,10 @@ class Clustering:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the points, coloured by cluster."""
-        from hdbgeo.render import axes_or_new, scatter
+        from hdbgeo.render.figures import axes_or_new
+        from hdbgeo.render.places import draw_clusters
 
-        return scatter.draw_clusters(axes_or_new(ax), self.cloud, self.labels)
+        return draw_clusters(axes_or_new(ax), self.cloud, self.labels)
 
     def _require_degrees(self, what: str) -> None:
         if not self.cloud.scale.spherical:

@@ -9,13 +9,14 @@ from hdbgeo.api.clustering import Clustering, numbered
 from hdbgeo.core import linkage, sphere
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.condense import condense
+from hdbgeo.core.forest import Forest
 from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.select import Selection, score, select, stabilities
 from hdbgeo.errors import ParameterError
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import announce, running
 from hdbgeo.parameters import Parameters, check_parameters
-from hdbgeo.stops.sweep import Step, sweep_steps
+from hdbgeo.stops.sweep import Step, is_steady, sweep_steps
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,11 +28,18 @@ SWEEP_M = (0, 1, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 35, 50, 75, 100)
 class Hierarchy:
     """Made by `hdbgeo.hierarchy`. It can be pickled. Tables are dicts of NumPy columns."""
 
-    def __init__(self, cloud: Cloud, parameters: Parameters, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        cloud: Cloud,
+        parameters: Parameters,
+        threads: int | None = None,
+        forest: tuple[Forest, Array] | None = None,
+    ) -> None:
+        """`forest` is the spanning forest and each row's site, if those are already known."""
         self.cloud, self.parameters, self._threads = cloud, parameters, threads
         ceiling = cloud.scale.level(parameters.max_eps)
         with running(threads):
-            self.forest, self.of_row = build_forest(cloud, parameters.min_pts, ceiling)
+            self.forest, self.of_row = forest or build_forest(cloud, parameters.min_pts, ceiling)
             announce("condensing")
             self.tree = condense(self.forest, parameters.min_cluster_size, ceiling)
 
@@ -60,17 +68,20 @@ class Hierarchy:
         selection: str = "eom",
         center: str = "median",
     ) -> Table:
-        """A row for each `eps`: clusters, noise, the largest, the median radius, agreement."""
+        """A row for each `eps`, with the columns of `hdbgeo sweep`."""
         values = self.sweep_values(eps)
         steps = self.steps(values, selection, center)
         radii = [step.centres.radius_m if step.centres else np.empty(0) for step in steps]
+        clusters = np.array([len(step.count) for step in steps])
+        agreement = np.array([step.agreement for step in steps])
         return {
             "eps_m": np.array(values),
-            "clusters": np.array([len(step.count) for step in steps]),
+            "clusters": clusters,
             "noise": np.array([step.noise for step in steps]),
             "largest": np.array([step.count.max(initial=0) for step in steps]),
             "median_radius_m": np.array([np.median(r) if len(r) else np.nan for r in radii]),
-            "agreement": np.array([step.agreement for step in steps]),
+            "agreement": agreement,
+            "steady": is_steady(clusters, agreement),
         }
 
     def sweep_values(self, eps: Iterable[float | str] | None) -> list[float]:
@@ -140,6 +151,10 @@ class Hierarchy:
         """Which candidates are selected."""
         level = self.cloud.scale.level(parameters.eps)
         return select(self.tree, level, parameters.selection == "leaf")
+
+    def cluster_indices(self, parameters: Parameters, rows: Array) -> Array:
+        """Which of these rows share a cluster, without the cost of numbering them all."""
+        return score(self.tree, self.choose(parameters), self.of_row[rows])[0]
 
     def _with(
         self, eps: float | str | None, selection: str = "eom", center: str = "median"

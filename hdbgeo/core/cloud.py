@@ -26,6 +26,10 @@ class Cloud(NamedTuple):
         return len(self.keys[0])
 
     @property
+    def points(self) -> int:
+        return self.rows if self.weights is None else int(self.weights.sum())
+
+    @property
     def fits_tree(self) -> bool:
         return self.matrix is None and (self.coordinates is None or self.coordinates.shape[1] <= 3)
 

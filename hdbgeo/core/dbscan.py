@@ -27,7 +27,9 @@ def dbscan(cloud: Cloud, min_pts: int, eps: float) -> tuple[Array, int]:
     announce("selecting")
     rows = rows_of(sites.of_row, len(cluster))
     cores = Targets(tree, np.where(is_core, 0.0, np.inf), rows, cloud.keys)
-    nearest, _ = nearest_sites(tree, np.where(is_core, CLOSED, limit2), tree.root, cores, cloud.scale)
+    nearest, _ = nearest_sites(
+        tree, np.where(is_core, CLOSED, limit2), tree.root, cores, cloud.scale
+    )
     others = np.flatnonzero(~is_core)
     cluster[others] = np.where(nearest[others] < 0, -1, cluster[nearest[others]])
     return cluster[sites.of_row], int(np.count_nonzero(is_root))

@@ -10,9 +10,7 @@ from hdbgeo.native.workers import parallel, spans
 _PAIRS_PER_CHUNK = 1 << 20
 
 
-def dense_edges(
-    cloud: Cloud, weight: Array, min_pts: int, limit2: float
-) -> tuple[Edges, Array]:
+def dense_edges(cloud: Cloud, weight: Array, min_pts: int, limit2: float) -> tuple[Edges, Array]:
     """The slots of a Forest and the core distances, all squared. Each row is a site.
 
     Without a ceiling, what has no link is joined at an infinite level, under one root.

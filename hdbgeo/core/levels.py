@@ -8,6 +8,7 @@ import numpy as np
 from hdbgeo.native.kernel import Array, inline, kernel
 
 EARTH_RADIUS_M = 6_371_008.8
+METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
 STEP_M = 1e-4
 STEPS_PER_EXTENT = 1e9
 

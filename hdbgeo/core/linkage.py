@@ -37,7 +37,9 @@ def _link(edges: Edges, parent: Array, matrix: Array) -> None:
         a, b = find(parent, a), find(parent, b)
         if a != b:
             parent[a] = parent[b] = rows + merges
-            size = (matrix[a - rows, 3] if a >= rows else 1) + (matrix[b - rows, 3] if b >= rows else 1)
+            size = (matrix[a - rows, 3] if a >= rows else 1) + (
+                matrix[b - rows, 3] if b >= rows else 1
+            )
             matrix[merges, 0], matrix[merges, 1] = min(a, b), max(a, b)
             matrix[merges, 2], matrix[merges, 3] = level, size
             merges += 1

@@ -49,7 +49,9 @@ def merge(forest: Forest, min_size: int) -> tuple[Merged, list[tuple[int, int]]]
     blocks = spans(count, SITES_PER_BLOCK)
     # A draft without children uses up `min_size` points; there are fewer of the others.
     points = parallel(lambda s: int(np.minimum(forest.weight[slice(*s)], min_size).sum()), blocks)
-    *firsts, capacity = np.cumsum([0, *(n // min_size * 2 for n in [*points, sum(points)])]).tolist()
+    *firsts, capacity = np.cumsum(
+        [0, *(n // min_size * 2 for n in [*points, sum(points)])]
+    ).tolist()
     state = Merged(
         np.empty(count, _PART),
         np.empty(count, np.int32),

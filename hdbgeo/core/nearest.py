@@ -29,7 +29,15 @@ def nearest_sites(
     found = np.full(len(radius2), -1, np.int32), np.full(len(radius2), np.inf)
     floor2 = least_by_item(targets.tree, targets.barred2)
     _search.over(
-        queries.leaves, queries, radius2, roots, targets, floor2, scale, found, chunk=LEAVES_PER_CHUNK
+        queries.leaves,
+        queries,
+        radius2,
+        roots,
+        targets,
+        floor2,
+        scale,
+        found,
+        chunk=LEAVES_PER_CHUNK,
     )
     return found
 

@@ -66,7 +66,7 @@ class _Visits(NamedTuple):
 
 
 def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
-    points = cloud.rows if cloud.weights is None else int(cloud.weights.sum())
+    points = cloud.points
     if points > MOST_POINTS:
         raise InputError(f"OPTICS takes up to {MOST_POINTS:,} points, weights included")
     announce("sorting")

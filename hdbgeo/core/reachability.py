@@ -28,7 +28,9 @@ def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Ar
         of_row = np.arange(cloud.rows, dtype=np.int32)
         weight = np.ones(cloud.rows, np.int64) if cloud.weights is None else cloud.weights
         edges, core2 = (
-            dense_edges(cloud, weight, min_pts, limit2) if cloud.rows else (empty_slots(0), np.empty(0))
+            dense_edges(cloud, weight, min_pts, limit2)
+            if cloud.rows
+            else (empty_slots(0), np.empty(0))
         )
     a, b, weight2 = edges
     levels = (convert_to_levels(squares, cloud.scale) for squares in (weight2, core2))

@@ -174,9 +174,7 @@ def _join_within(
 
 
 @kernel
-def _join_all(
-    sites: Array, state: _State, limit2: float, edges: Edges
-) -> None:
+def _join_all(sites: Array, state: _State, limit2: float, edges: Edges) -> None:
     for site in sites:
         if _holds_lightest(state, site):
             _join(state, site, limit2, edges)

@@ -14,7 +14,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
-from hdbgeo.native.workers import announce
+from hdbgeo.native.workers import compiling
 
 ENTRY = "hdbgeo_entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -22,8 +22,9 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _engines: list[llvm.ExecutionEngine] = []  # each owns the memory of one kernel's code
 _lock = threading.RLock()
 # A child forked during a compile would inherit LLVM's locks held.
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release,
-                    after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
+)  # type: ignore[attr-defined]
 
 
 def load(name: str, layout: str, compile_kernel: Callable[[], bytes]) -> Callable[[bytes], int]:
@@ -33,8 +34,8 @@ def load(name: str, layout: str, compile_kernel: Callable[[], bytes]) -> Callabl
         path = folder and folder / f"{name}-{_digest(layout.encode())}"
         code = _read(path) if path else None
         if code is None:
-            announce("compiling")
-            code = compile_kernel()
+            with compiling():
+                code = compile_kernel()
             if path:
                 _write(path, code)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())

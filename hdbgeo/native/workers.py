@@ -12,16 +12,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class Listener(Protocol):
+    def begin(self, stage: str) -> None: ...
+    def advance(self, share: float) -> None: ...
+    def compiling(self) -> contextlib.AbstractContextManager[None]: ...
+
+
 class _Run(NamedTuple):
     threads: int
     pool: ThreadPoolExecutor | None
-    listener: Callable[[str], None] | None
+    listener: Listener | None
 
 
 _ALONE = _Run(1, None, None)
@@ -29,7 +35,7 @@ _run: ContextVar[_Run] = ContextVar("hdbgeo_run", default=_ALONE)
 
 
 @contextlib.contextmanager
-def running(threads: int | None, listener: Callable[[str], None] | None = None) -> Iterator[None]:
+def running(threads: int | None, listener: Listener | None = None) -> Iterator[None]:
     """Use this many threads in the block. None keeps an outer block's, or takes all cores."""
     outer = _run.get()
     if threads is None and listener is None and outer is not _ALONE:
@@ -48,7 +54,19 @@ def running(threads: int | None, listener: Callable[[str], None] | None = None) 
 def announce(stage: str) -> None:
     """Tell the run's listener which stage begins."""
     if listener := _run.get().listener:
-        listener(stage)
+        listener.begin(stage)
+
+
+def compiling() -> contextlib.AbstractContextManager[None]:
+    """Tell the run's listener that the block compiles a kernel."""
+    listener = _run.get().listener
+    return listener.compiling() if listener else contextlib.nullcontext()
+
+
+def advance(share: float) -> None:
+    """Tell the run's listener what share of the stage is done."""
+    if listener := _run.get().listener:
+        listener.advance(share)
 
 
 def spans(count: int, chunk: int) -> list[tuple[int, int]]:

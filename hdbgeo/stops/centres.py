@@ -89,7 +89,11 @@ def _settle(
         for site in range(first, first + count):
             share = room.weight[site - first] = weights[site]
             weight += share
-            sum_x, sum_y, sum_z = sum_x + share * x[site], sum_y + share * y[site], sum_z + share * z[site]
+            sum_x, sum_y, sum_z = (
+                sum_x + share * x[site],
+                sum_y + share * y[site],
+                sum_z + share * z[site],
+            )
         centre = found[cluster, 0], found[cluster, 1], found[cluster, 2]
         if to_mean:
             balanced = sum_x == 0 and sum_y == 0 and sum_z == 0

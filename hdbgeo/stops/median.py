@@ -11,7 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from hdbgeo.native.kernel import Array, inline
-from hdbgeo.native.lanes import WIDTH, bits, first_bit, lane, load, lowest, root, splat, total, where
+from hdbgeo.native.lanes import (
+    WIDTH,
+    bits,
+    first_bit,
+    lane,
+    load,
+    lowest,
+    root,
+    splat,
+    total,
+    where,
+)
 
 _MOST_STEPS = 500
 _BALANCED = 1e-7  # the share of the weight that may still pull to one side

@@ -35,7 +35,11 @@ def medoid(
             arc_sum += weights[site] * arcs[index]
             chord_sum += weights[site] * chord
             spring = weights[site] / chord if chord else 0.0
-            slope_x, slope_y, slope_z = slope_x + spring * dx, slope_y + spring * dy, slope_z + spring * dz
+            slope_x, slope_y, slope_z = (
+                slope_x + spring * dx,
+                slope_y + spring * dy,
+                slope_z + spring * dz,
+            )
         tied = abs(arc_sum - best_sum) <= arc_sum * _TIE
         if z[trial] < z[best] if tied else arc_sum < best_sum:
             best, best_sum = trial, arc_sum

@@ -15,7 +15,7 @@ from hdbgeo.native.kernel import Array, kernel
 from hdbgeo.stops.centres import Centres, measure
 from hdbgeo.stops.medoid import Vectors
 
-STEADY_AGREEMENT = 0.99
+_STEADY_AGREEMENT, _STEADY_CHANGE = 0.98, 0.02
 
 
 class Step(NamedTuple):
@@ -67,6 +67,19 @@ def sweep_steps(
         )
         previous = starts, stops
     return steps
+
+
+def is_steady(clusters: Array, agreement: Array) -> Array:
+    """Whether each step hardly differs from the one before. One huge cluster would rule the
+    agreement alone, so the number of clusters counts too.
+    """
+    change = np.abs(np.diff(clusters, prepend=0))
+    return (agreement >= _STEADY_AGREEMENT) & (change <= _STEADY_CHANGE * clusters) & (clusters > 0)
+
+
+def steady_ranges(eps: Array, steady: Array) -> list[tuple[float, float]]:
+    edges = np.flatnonzero(np.diff(np.append(steady, False))).reshape(-1, 2)
+    return [(eps[first], eps[last]) for first, last in edges]
 
 
 def _lay_out(tree: CondensedTree) -> tuple[Array, Array, Array]:

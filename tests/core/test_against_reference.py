@@ -45,7 +45,9 @@ def check(result, expected, step, rows=slice(None)):
 @given(towns(), MIN_PTS, st.none() | st.integers(2, 12), EPS, CEILING, st.booleans(), SEEDS)
 def test_hybrid(town, min_pts, size, eps, extra, leaf, seed):
     lat, lon = town
-    weight = np.random.default_rng(seed).choice([1, 1, 1, 2, 5], len(lat)) if seed % 3 == 0 else None
+    weight = (
+        np.random.default_rng(seed).choice([1, 1, 1, 2, 5], len(lat)) if seed % 3 == 0 else None
+    )
     max_eps = None if extra is None else eps + extra
     result = hdbgeo.cluster(
         lat, lon, min_pts=min_pts, min_cluster_size=size, eps=eps, max_eps=max_eps,

@@ -1,0 +1,31 @@
+"""The commands, under one name."""
+
+import click
+
+from hdbgeo import __version__
+from hdbgeo.cli.cluster import cluster
+from hdbgeo.cli.plot import plot
+from hdbgeo.cli.snap import snap
+from hdbgeo.cli.sweep import sweep
+
+_EXAMPLES = """\b
+Examples:
+  hdbgeo cluster pickups.csv --min-pts 4 --eps 5m
+  hdbgeo sweep pickups.csv
+  hdbgeo plot clusters pickups.csv -o clusters.png
+  hdbgeo snap addresses.csv --to pickups.labeled.geojson -o snapped.csv
+"""
+
+
+@click.group(
+    commands=[cluster, sweep, plot, snap],
+    epilog=_EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="hdbgeo")
+def hdbgeo() -> None:
+    """Find stops in GPS points.
+
+    The method is HDBSCAN that never splits a cluster below a distance, so a busy station stays one
+    stop and quiet kerbs are still found.
+    """

@@ -1,0 +1,156 @@
+"""The options that commands share. Each is declared once, so it means the same everywhere."""
+
+import codecs
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from hdbgeo.errors import ParameterError
+from hdbgeo.formats.names import ALIASES, EXTENSIONS
+from hdbgeo.lengths import to_metres
+from hdbgeo.parameters import (
+    ALGORITHMS,
+    CENTERS,
+    DEFAULT_MIN_PTS,
+    MOST_THREADS,
+    SELECTIONS,
+    Parameters,
+    check_parameters,
+)
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+FILE = click.Path(allow_dash=True, readable=False)
+
+
+class Option(click.Option):
+    """An option with a heading in `--help`."""
+
+    def __init__(self, *args: Any, section: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.section = section
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "section", "Running"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=26)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ParameterError as error:
+            raise click.UsageError(str(error), ctx) from None
+
+
+class Length(click.ParamType):
+    name = "length"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            to_metres(value)
+        except ParameterError as error:
+            self.fail(str(error), param, ctx)
+        return value
+
+
+class Lengths(Length):
+    name = "lengths"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return [Length().convert(length, param, ctx) for length in value.split(",")]
+
+
+class Format(click.Choice):  # type: ignore[type-arg, unused-ignore]
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(ALIASES.get(value.lower(), value.lower()), param, ctx)
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        if name is not None:
+            "".encode(codecs.lookup(name).name)
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{name!r} is not a known encoding, such as cp1251") from None
+    return name
+
+
+def option(section: str, *names: str, **settings: Any) -> Decorator:
+    return click.option(*names, cls=Option, section=section, **settings)
+
+
+def several(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+# fmt: off
+inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", type=FILE)
+tree_options = several(
+    option("Clustering", "--min-pts", type=int, default=DEFAULT_MIN_PTS, metavar="N",
+           help="Points that make a place dense, itself included.  [default: 4]"),
+    option("Clustering", "--min-cluster-size", type=int, metavar="N",
+           help="The smallest cluster.  [default: --min-pts]"),
+    option("Clustering", "--max-eps", type=Length(),
+           help="A ceiling: no cluster is held together by a longer link.  [default: none]"),
+    option("Clustering", "--selection", type=click.Choice(SELECTIONS),
+           help="The most stable clusters, or the finest.  [default: eom]"),
+    option("Clustering", "--center", type=click.Choice(CENTERS), default=CENTERS[0],
+           help="The kind of centre.  [default: median]"),
+)
+eps_option = option("Clustering", "--eps", type=Length(),
+                    help="Never split a cluster at or below this: 5m, 0.005km, 16ft.  [default: 5m]")
+algorithm_options = several(
+    option("Clustering", "--algorithm", type=click.Choice(list(ALGORITHMS)), default="hdbscan",
+           help="[default: hdbscan]"),
+    option("Clustering", "--xi", type=float, metavar="X",
+           help="For optics: how steep a cluster's edge must be.  [default: 0.05]"),
+)
+position_options = several(
+    option("Input", "--lat", metavar="COL",
+           help="Latitude, y or northing: a name, or a position from 1.  [default: found by name]"),
+    option("Input", "--lon", metavar="COL", help="Longitude, x or easting, likewise."),
+    option("Input", "--crs", metavar="CRS",
+           help="The input's coordinate system, such as EPSG:27700.  [default: its own, or WGS 84]"),
+    option("Input", "--encoding", metavar="NAME", callback=_encoding,
+           help="Of a text input.  [default: UTF-8, UTF-16 or Windows-1252, whichever fits]"),
+    option("Input", "--layer", metavar="NAME", help="Of a GeoPackage that has several."),
+    option("Input", "--strict", is_flag=True, help="Fail on a row without a usable position."),
+)
+row_options = several(
+    option("Input", "--weight", metavar="COL", help="A row counts as this many points."),
+    option("Input", "--by", metavar="COL", help="Cluster each group of rows alone."),
+)
+format_option = option("Output", "--format", "format_name", type=Format(list(EXTENSIONS)),
+                       help="[default: by extension; geojson for -]")
+running_options = several(
+    option("Running", "--threads", type=click.IntRange(1, MOST_THREADS), metavar="N",
+           help="[default: the usable cores]"),
+    option("Running", "-q", "--quiet", is_flag=True, help="Print only warnings and errors."),
+)
+# fmt: on
+
+
+def parameters_from(options: dict[str, Any], **instead: Any) -> Parameters:
+    """Check the clustering options. Messages name them as they are typed."""
+    given = {name: options[name] for name in Parameters._fields if name in options}
+    try:
+        return check_parameters(**given | instead)
+    except ParameterError as error:
+        words = str(error).split(" ")
+        typed = {name: "--" + name.replace("_", "-") for name in Parameters._fields}
+        raise ParameterError(" ".join(typed.get(word, word) for word in words)) from None
+
+
+def eps_values(options: dict[str, Any]) -> list[float] | None:
+    """The checked lengths of a list given as --eps."""
+    return options["eps"] and [parameters_from(options, eps=eps).eps for eps in options["eps"]]

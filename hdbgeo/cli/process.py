@@ -1,0 +1,119 @@
+"""Runs a job as this process's one purpose: signals, errors, clean-up and the exit status."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from hdbgeo.cli.report import Report
+from hdbgeo.errors import HdbgeoError, InputError, ParameterError
+
+if TYPE_CHECKING:
+    from hdbgeo.formats.read.records import ReadOptions
+    from hdbgeo.jobs.request import Job
+
+_OUT_OF_MEMORY = "out of memory. Use a larger machine, or --max-eps with --scheduler local"
+
+
+def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
+    """The job gets a thread of its own, so that a signal never waits for a long call to return."""
+    from hdbgeo.formats.staging import Staging
+
+    _tune_process(options)
+    report, staging = Report(options["quiet"]), Staging()
+
+    def leave(status: int) -> NoReturn:
+        report.finish()
+        staging.discard(final=True)
+        os._exit(status)  # all is written; taking the interpreter apart would only cost time
+
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: leave(128 + number))
+    status = [1]
+
+    def attempt() -> None:
+        from hdbgeo.jobs.request import Job
+        from hdbgeo.native.workers import running
+
+        with running(options["threads"], report):
+            work(Job(options["inputs"], _prepare(options), report, staging))
+
+    worker = threading.Thread(
+        target=lambda: status.append(_status_of(attempt, report)), daemon=True
+    )
+    try:
+        worker.start()
+    except RuntimeError:
+        report.fail(_OUT_OF_MEMORY)
+    while worker.is_alive():
+        worker.join(0.1)
+        report.draw()
+    leave(status[-1])
+
+
+def _tune_process(options: dict[str, Any]) -> None:
+    """Settings that only a program, never a library, may make. They come before any heavy import."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # unused, and its idle threads spin
+    if not options.get("scheduler"):
+        gc.disable()
+        sys.meta_path.insert(0, _WithoutPandas())
+
+
+class _WithoutPandas:
+    """pyarrow and pyogrio import pandas if they can, which takes longer than a small job."""
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("hdbgeo's commands do without pandas", name=name)
+
+
+def _prepare(options: dict[str, Any]) -> "ReadOptions":
+    import pyarrow as pa
+
+    from hdbgeo.formats.read.records import ReadOptions
+    from hdbgeo.formats.read.systems import is_projected
+    from hdbgeo.native.workers import usable_cores
+
+    pa.set_cpu_count(options["threads"] or usable_cores())
+    reading = ReadOptions(
+        **{name: options[name] for name in ReadOptions._fields if name in options}
+    )
+    if (reading.lat is None) != (reading.lon is None):
+        raise ParameterError("--lat and --lon go together")
+    if options["inputs"].count("-") + (options.get("to") == "-") > 1:
+        raise ParameterError("standard input can be read only once")
+    try:
+        if reading.crs:
+            is_projected(reading.crs)
+    except InputError as error:
+        raise ParameterError(str(error)) from None
+    return reading
+
+
+def _status_of(attempt: Callable[[], None], report: Report) -> int:
+    try:
+        attempt()
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except MemoryError:
+        report.fail(_OUT_OF_MEMORY)
+    except (HdbgeoError, OSError) as error:
+        report.fail(str(error))
+        return 2 if isinstance(error, ParameterError) else 1
+    except Exception as error:
+        if "can't start new thread" in str(error) or "failed to map segment" in str(error):
+            report.fail(_OUT_OF_MEMORY)
+        elif os.environ.get("HDBGEO_DEBUG"):
+            report.fail(traceback.format_exc())
+        else:
+            report.fail(
+                f"unexpected {error!r}. This is a bug in hdbgeo; HDBGEO_DEBUG=1 shows where"
+            )
+    else:
+        return 0
+    return 1

@@ -1,0 +1,1 @@
+"""Tables in, tables out. Knows nothing of clustering."""

@@ -1,0 +1,1 @@
+"""From files to `Points`. `points.read_points` is the way in; each format has a module."""

@@ -1,0 +1,224 @@
+"""Outputs are written aside, and moved into place only when all of them are complete."""
+
+import contextlib
+import errno
+import fcntl
+import glob
+import json
+import os
+import shutil
+import stat
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import BinaryIO
+
+from hdbgeo.errors import OutputError, ParameterError
+from hdbgeo.formats.names import format_of
+
+MANIFEST = "_hdbgeo.json"  # names the files that hdbgeo wrote in a folder
+_SUFFIX = ".hdbgeo-tmp"
+
+
+def is_stream(path: str) -> bool:
+    """Whether it is written to directly: standard output, a pipe, a device or an open file."""
+    if path == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+@contextlib.contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        name = "standard output" if path == "-" else path
+        raise OutputError(f"cannot write {name}: {error.strerror or error}") from None
+
+
+class Staging:
+    """`discard` may be called from another thread at any time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._aside: dict[str, int] = {}  # each temporary path, and a descriptor that locks it
+        self._moves: list[tuple[str, Callable[[], None]]] = []
+        self.on_discard: list[Callable[[], None]] = []
+
+    def check(self, inputs: tuple[str, ...], files: list[str], folder: str | None = None) -> None:
+        """Refuse now what would fail, or destroy data, after the work."""
+        outputs = [*files, *filter(None, [folder])]
+        _check_distinct(inputs, outputs)
+        for path in outputs:
+            with _writing(path):
+                if path == folder:
+                    _own_files(path)
+                elif os.path.isdir(path) or path.endswith(os.sep):
+                    raise OSError(errno.EISDIR, "it is a folder; name a file")
+                if path != "-" and os.path.exists(path) and not os.access(path, os.W_OK):
+                    raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+                if not is_stream(path):
+                    _remove_abandoned(path)
+                    self._release(self._reserve(path, False))
+
+    @contextlib.contextmanager
+    def file(self, path: str, durable: bool = False) -> Iterator[BinaryIO]:
+        """A `durable` file is on the disk before it is moved, and is moved first."""
+        with _writing(path):
+            if is_stream(path):
+                if path == "-" and sys.stdout is None:
+                    raise OSError(errno.EBADF, "it is closed")
+                with open(1, "wb", closefd=False) if path == "-" else open(path, "ab") as file:
+                    yield file
+                return
+            aside = self._reserve(path, False)
+            with open(self._aside[aside], "wb", closefd=False) as file:
+                yield file
+            if durable:
+                os.fsync(self._aside[aside])
+            move = partial(os.replace, aside, os.path.realpath(path))
+            self._moves.insert(0 if durable else len(self._moves), (path, move))
+
+    def scratch(self, beside: str) -> str:
+        """A folder that is removed in the end."""
+        with _writing(beside):
+            return self._reserve(beside + ".scratch", True)
+
+    @contextlib.contextmanager
+    def folder(self, path: str) -> Iterator[str]:
+        """A folder to fill, which replaces one that hdbgeo wrote."""
+        with _writing(path):
+            aside = self._reserve(path, True)
+            yield aside
+            names = sorted(os.listdir(aside))
+            with open(os.path.join(aside, MANIFEST), "w") as manifest:
+                json.dump({"files": names}, manifest)
+            _own_files(path)
+            self._moves.append((path, partial(self._swap, aside, os.path.realpath(path))))
+
+    def commit(self) -> None:
+        with self._lock:
+            for path, move in self._moves:
+                with _writing(path):
+                    move()
+            self._moves.clear()
+
+    def discard(self, final: bool = False) -> None:
+        """Remove whatever is still aside. After a `final` call nothing more can be written."""
+        self._lock.acquire()
+        for cleanup in self.on_discard:
+            cleanup()
+        for aside in list(self._aside):
+            self._release(aside)
+        if not final:
+            self._lock.release()
+
+    def _reserve(self, path: str, is_folder: bool) -> str:
+        target = os.path.realpath(path)
+        aside = f"{_prefix(target)}{os.urandom(4).hex()}{_SUFFIX}"
+        with self._lock:
+            earlier = os.stat(target) if os.path.lexists(target) else None
+            if is_folder:
+                os.mkdir(aside)
+            flags = os.O_RDONLY if is_folder else os.O_WRONLY | os.O_CREAT | os.O_EXCL
+            held = self._aside[aside] = os.open(aside, flags, 0o600 if earlier else 0o666)
+        with contextlib.suppress(OSError):  # not every file system has locks
+            fcntl.flock(held, fcntl.LOCK_EX)
+        if earlier:
+            for owner in (earlier.st_uid, earlier.st_gid), (-1, earlier.st_gid):
+                with contextlib.suppress(OSError):
+                    os.fchown(held, *owner)
+            with contextlib.suppress(OSError):
+                os.fchmod(held, stat.S_IMODE(earlier.st_mode))
+        return aside
+
+    def _release(self, aside: str) -> None:
+        with self._lock:
+            _remove(aside)
+            self._aside.pop(aside)  # the descriptor stays open: another thread may be writing to it
+
+    def _swap(self, aside: str, target: str) -> None:
+        files, retired = _own_files(target), aside + "-old"
+        replaces = os.path.exists(target)
+        if replaces:
+            os.rename(target, retired)
+        os.rename(aside, target)
+        if replaces:
+            for name in files:
+                os.remove(os.path.join(retired, name))
+            os.rmdir(retired)
+
+
+def _prefix(target: str) -> str:
+    folder, name = os.path.split(target)
+    return os.path.join(folder, f".{name[:50]}.")
+
+
+def _remove(aside: str) -> None:
+    with contextlib.suppress(OSError):
+        if os.path.isdir(aside):
+            # Under a new name, tasks that are still running can add nothing to it.
+            gone = aside.removesuffix(_SUFFIX) + "x" + _SUFFIX
+            os.rename(aside, gone)
+            shutil.rmtree(gone)
+        else:
+            os.remove(aside)
+
+
+def _remove_abandoned(path: str) -> None:
+    """What a killed run left aside. A live run holds a lock on its own, and keeps changing it."""
+    prefix = _prefix(os.path.realpath(path))[:-1]
+    for aside in glob.glob(f"{glob.escape(prefix)}.*{_SUFFIX}"):
+        with contextlib.suppress(OSError):
+            held = os.open(aside, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            try:
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if os.fstat(held).st_size:  # an empty one may be so new that it is not yet locked
+                    _remove(aside)
+            finally:
+                os.close(held)
+
+
+def _own_files(folder: str) -> list[str]:
+    """The files in an earlier output. Raises if anything else is there."""
+    present = os.listdir(folder) if os.path.exists(folder) else []
+    own = set()
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        with open(os.path.join(folder, MANIFEST)) as manifest:
+            own = {MANIFEST, *json.load(manifest)["files"]}
+    for name in sorted(set(present) - own):
+        raise OSError(errno.ENOTEMPTY, f"it holds {name!r}, which hdbgeo did not write")
+    return present
+
+
+def _identity(path: str, descriptor: int) -> object:
+    """The same for two names of one regular file."""
+    try:
+        status = os.fstat(descriptor) if path == "-" else os.stat(path)
+    except OSError:
+        return os.path.realpath(path) if path != "-" else descriptor
+    if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
+        return status.st_dev, status.st_ino
+    return descriptor if path in ("-", "/dev/stdout") else object()
+
+
+def _check_distinct(inputs: tuple[str, ...], outputs: list[str]) -> None:
+    read = {_identity(path, 0) for path in inputs}
+    written = set()
+    for path in outputs:
+        identity, name = _identity(path, 1), "standard output" if path == "-" else path
+        if identity in read:
+            raise ParameterError(f"{name} is both an input and an output")
+        if identity in written:
+            raise ParameterError(f"two outputs would go to {name}")
+        written.add(identity)
+    for inner in filter(lambda path: path != "-", outputs):
+        for outer in (*inputs, *outputs):
+            inside = os.path.realpath(inner).startswith(os.path.realpath(outer) + os.sep)
+            # A folder is read for its Parquet files only.
+            is_read = not os.path.splitext(inner)[1] or format_of(inner) == "parquet"
+            if inside and (outer in outputs or is_read):
+                raise ParameterError(f"{inner} lies inside the folder {outer}: put it elsewhere")

@@ -1,0 +1,70 @@
+"""A layer as Arrow batches with a WKB geometry, for the binary formats."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from hdbgeo.formats.columns import columns_of, kind_of, whole
+from hdbgeo.formats.read.geometries import WKB_POINT
+from hdbgeo.formats.typed import native_type, to_type
+from hdbgeo.formats.write.records import Layer, Positions, in_batches
+from hdbgeo.native.kernel import Array
+from hdbgeo.native.workers import parallel
+
+GEOMETRY = "geometry"
+
+
+def native_schema(table: pa.Table) -> pa.Schema:
+    types = parallel(lambda pair: native_type(pair[1], kind_of(pair[0])), columns_of(table))
+    return pa.schema(zip(table.column_names, types, strict=True))
+
+
+def typed_batches(layer: Layer, schema: pa.Schema, scale: int = 1) -> Iterator[pa.RecordBatch]:
+    """Batches with the schema's columns, null if the table lacks them, and then the geometry."""
+
+    def convert(batch: Layer) -> pa.RecordBatch:
+        present = {field.name: (field, column) for field, column in columns_of(batch.table)}
+        arrays = [
+            to_type(whole(present[wanted.name][1]), kind_of(present[wanted.name][0]), wanted.type)
+            if wanted.name in present
+            else pa.nulls(batch.table.num_rows, wanted.type)
+            for wanted in schema
+        ]
+        return pa.record_batch([*arrays, _to_wkb(batch.geometry)], with_geometry(schema))
+
+    return in_batches(layer, convert, scale)
+
+
+def with_geometry(schema: pa.Schema) -> pa.Schema:
+    return schema.append(pa.field(GEOMETRY, pa.binary()))
+
+
+def geometry_types(shapes: Positions | Array) -> list[str]:
+    if not isinstance(shapes, Positions):
+        return sorted({shape.geom_type for shape in shapes})
+    if shapes.height is None:
+        return ["Point"]
+    has_height = np.isfinite(shapes.height[~np.isnan(shapes.lat)])
+    return ["Point"] * (not has_height.all()) + ["Point Z"] * bool(has_height.any())
+
+
+def _to_wkb(shapes: Positions | Array) -> pa.Array:
+    if isinstance(shapes, Positions) and shapes.height is None:
+        points = np.empty(len(shapes.lat), WKB_POINT)
+        points["order"], points["type"], points["x"], points["y"] = 1, 1, shapes.lon, shapes.lat
+        valid = pa.array(~np.isnan(shapes.lat)).buffers()[1]
+        buffers = [valid, pa.py_buffer(points.view(np.uint8))]
+        return pa.Array.from_buffers(pa.binary(points.itemsize), len(points), buffers).cast(
+            pa.binary()
+        )
+
+    import shapely
+
+    if isinstance(shapes, Positions):
+        lat, lon, height = shapes
+        flat, raised = shapely.points(lon, lat), shapely.points(lon, lat, height)
+        shapes = np.where(
+            np.isnan(lat), np.array(None), np.where(np.isfinite(height), raised, flat)
+        )
+    return pa.array(shapely.to_wkb(shapes, flavor="iso"), pa.binary())

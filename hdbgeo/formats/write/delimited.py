@@ -1,0 +1,98 @@
+"""CSV: commas, UTF-8, and no cell that a spreadsheet would run as a formula."""
+
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.errors import InputError
+from hdbgeo.formats.columns import (
+    Warn,
+    bytes_of,
+    columns_of,
+    kind_of,
+    text_buffers,
+    whole,
+    with_columns,
+)
+from hdbgeo.formats.read.positions import read_positions
+from hdbgeo.formats.read.records import ReadOptions
+from hdbgeo.formats.text import as_text, holds_any, joined
+from hdbgeo.formats.write.records import Layer, Positions, flat_table, in_batches, note_for
+from hdbgeo.native.kernel import Array
+
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
+_HARMLESS = r"^ *(?:[+-](?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?|-|-inf) *$"
+_MAY_START_FORMULA = np.isin(np.arange(256), list(b"=+-@ \t\r\n\f\xef"))
+_NEEDS_QUOTES = b'",\r\n;\t'  # some spreadsheets split at the last two
+
+
+def write_csv(layer: Layer, file: BinaryIO, warn: Warn) -> None:
+    write_cells(layer._replace(table=flat_table(_with_geometry(layer), [])), file, warn)
+
+
+def write_cells(layer: Layer, file: BinaryIO, warn: Warn) -> None:
+    """The table alone."""
+
+    def encode(batch: Layer) -> tuple[Array, int]:
+        cells, counts = [], 0
+        for field, column in columns_of(batch.table):
+            text = as_text(whole(column), kind_of(field), note_for(field, warn)).fill_null("")
+            is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+            text, count = (text, 0) if is_number else _make_safe(text)
+            cells.append(text)
+            counts += count
+        cells[-1] = joined(cells[-1], "\n")
+        return bytes_of(pc.binary_join_element_wise(*cells, ",")), counts
+
+    names, guarded = _make_safe(pa.array(layer.table.column_names, pa.string()))
+    file.write((",".join(names.to_pylist()) + "\n").encode())
+    for text, count in in_batches(layer, encode):
+        file.write(text.data)
+        guarded += count
+    if guarded:
+        warn(f"{guarded:,} cells that a spreadsheet would run as formulas now start with '")
+
+
+def _make_safe(text: pa.Array) -> tuple[pa.Array, int]:
+    """Guarded and quoted cells, and how many were guarded."""
+    offsets, data = text_buffers(text)
+    filled = np.flatnonzero(offsets[1:] > offsets[:-1])
+    rows = filled[_MAY_START_FORMULA[data[offsets[filled]].view(np.uint8)]]
+    if len(rows):
+        rows = rows[~np.asarray(pc.match_substring_regex(text.take(rows), _HARMLESS))]
+        rows = rows[np.asarray(pc.match_substring_regex(text.take(rows), _FORMULA))]
+    if len(rows):
+        guard = np.zeros(len(text), bool)
+        guard[rows] = True
+        text = joined(pc.if_else(guard, "'", ""), text)
+    if holds_any(text, _NEEDS_QUOTES):
+        quoted = joined('"', pc.replace_substring(text, '"', '""'), '"')
+        text = pc.if_else(
+            pc.match_substring_regex(text, f"[{_NEEDS_QUOTES.decode()}]"), quoted, text
+        )
+    return text, len(rows)
+
+
+def _with_geometry(layer: Layer) -> pa.Table:
+    """Add `lat` and `lon`, unless reading the table back would give these positions anyway."""
+    table, shapes = layer.table, layer.geometry
+    if not isinstance(shapes, Positions):
+        import shapely
+
+        wkt = pa.array(shapely.to_wkt(shapes, rounding_precision=-1), pa.string())
+        return with_columns(table, {"wkt": wkt})
+    added = {} if _states_positions(table, shapes) else {"lat": shapes.lat, "lon": shapes.lon}
+    if shapes.height is not None:
+        added["height"] = shapes.height
+    return with_columns(table, {name: pa.array(v, from_pandas=True) for name, v in added.items()})
+
+
+def _states_positions(table: pa.Table, shapes: Positions) -> bool:
+    try:
+        found = read_positions(table, ReadOptions(), lambda _: None)
+    except InputError:
+        return False
+    same = (found.y == shapes.lat) & (found.x == shapes.lon)
+    return bool((same | np.isnan(shapes.lat)).all()) and not found.must_be_projected

@@ -1,0 +1,85 @@
+"""GeoPackage and FlatGeobuf, through GDAL."""
+
+import io
+import warnings
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from hdbgeo.errors import OutputError
+from hdbgeo.formats.columns import Warn, columns_of, free_name, kind_of
+from hdbgeo.formats.text import Note, as_text, holds_any
+from hdbgeo.formats.write.arrow import (
+    GEOMETRY,
+    geometry_types,
+    native_schema,
+    typed_batches,
+    with_geometry,
+)
+from hdbgeo.formats.write.records import Layer, flat_table, note_for
+
+_HELD = {
+    pa.bool_(), pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32(),
+    pa.float32(), pa.float64(), pa.string(), pa.large_string(), pa.binary(), pa.large_binary(),
+}  # fmt: skip
+
+
+def write_gdal(layer: Layer, file: BinaryIO, warn: Warn, driver: str) -> None:
+    table = flat_table(layer.table, [GEOMETRY], str.lower)  # to GDAL, names have no case
+    for old, new in zip(layer.table.column_names, table.column_names, strict=True):
+        if old != new:
+            warn(f"column {old!r} is written as {new!r}, because {driver} takes it for another")
+    schema = pa.schema(
+        field.with_type(_held_type(field.type, *given, driver, note_for(field, warn)))
+        for field, given in zip(native_schema(table), columns_of(table), strict=True)
+    )
+    taken = {name.lower() for name in schema.names}
+    options = {"SPATIAL_INDEX": "NO"}  # FlatGeobuf's index would reorder the rows
+    if driver == "GPKG":
+        options = {"FID": free_name("fid", taken.__contains__), "GEOMETRY_NAME": GEOMETRY}
+    shapes = geometry_types(layer.geometry)
+    # GDAL would call back for each batch from outside the run's threads, and hide its errors.
+    batches = list(typed_batches(layer._replace(table=table), schema))
+    memory = io.BytesIO()
+    try:
+        with warnings.catch_warnings(record=True) as complaints:
+            warnings.simplefilter("always", RuntimeWarning)
+            pyogrio.write_arrow(
+                pa.Table.from_batches(batches, with_geometry(schema)),
+                memory,
+                layer=layer.name,
+                driver=driver,
+                geometry_name=GEOMETRY,
+                geometry_type=shapes[-1] if len(shapes) == 1 or "Point Z" in shapes else "Unknown",
+                crs="EPSG:4326",
+                layer_options=options,
+            )
+    except (DataSourceError, DataLayerError) as error:
+        raise OutputError(f"{driver} cannot hold this table: {error}") from None
+    for complaint in complaints:
+        warn(f"GDAL: {complaint.message}")
+    file.write(memory.getbuffer())
+
+
+def _held_type(
+    kind: pa.DataType, field: pa.Field, column: pa.ChunkedArray, driver: str, note: Note
+) -> pa.DataType:
+    """The type itself if the format holds its values; otherwise text, which holds any."""
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    if kind in (pa.string(), pa.large_string()):
+        if any(holds_any(as_text(chunk, kind_of(field), note), b"\0") for chunk in column.chunks):
+            note(f"{driver} ends a text at its first NUL character")
+        return pa.string()
+    if driver == "GPKG" and pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py():
+        note("GPKG has no NaN, so that is written as null")
+    if kind in _HELD or (kind == pa.date32() and driver == "GPKG"):
+        return kind
+    if pa.types.is_timestamp(kind) and kind.unit in ("s", "ms") and kind.tz in (None, "UTC"):
+        return kind
+    if not pa.types.is_null(kind):
+        what = "these JSON values" if kind == pa.json_() else f"the type {kind}"
+        note(f"{driver} cannot hold {what}, so the values are written as text")
+    return pa.string()

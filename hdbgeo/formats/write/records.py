@@ -1,0 +1,68 @@
+"""What the writers take."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from hdbgeo.formats.columns import Kind, Warn, columns_of, distinct_names, kind_of, table_of
+from hdbgeo.formats.text import Note
+from hdbgeo.native.kernel import Array
+from hdbgeo.native.workers import advance, spans, stream
+
+Result = TypeVar("Result")
+_BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 22, 1 << 25
+
+
+class Positions(NamedTuple):
+    """WGS 84. A row with NaN for its latitude has no geometry."""
+
+    lat: Array
+    lon: Array
+    height: Array | None = None
+
+
+class Layer(NamedTuple):
+    name: str
+    table: pa.Table
+    geometry: Positions | Array  # or shapely polygons
+
+    def rows(self, start: int, stop: int) -> "Layer":
+        shapes, part = self.geometry, slice(start, stop)
+        if isinstance(shapes, Positions):
+            height = None if shapes.height is None else shapes.height[part]
+            shapes = Positions(shapes.lat[part], shapes.lon[part], height)
+        else:
+            shapes = shapes[part]
+        return Layer(self.name, self.table.slice(start, stop - start), shapes)
+
+
+def in_batches(
+    layer: Layer, convert: Callable[[Layer], Result], scale: int = 1
+) -> Iterator[Result]:
+    """Convert a few megabytes at a time, on the run's threads, in order."""
+    count = layer.table.num_rows
+    row_bytes = 100 + sum(map(len, layer.table.column_names)) + layer.table.nbytes // max(count, 1)
+    # Each column of each batch costs some Python calls, so a wide table gets larger batches.
+    batch_bytes = min(_BATCH_BYTES * (1 + layer.table.num_columns // 16), _MOST_BATCH_BYTES)
+    batches = spans(count, scale * (1 + batch_bytes // row_bytes))
+    results = stream(lambda span: convert(layer.rows(*span)), batches)
+    for done, result in enumerate(results, 1):
+        yield result
+        advance(done / len(batches))
+
+
+def flat_table(table: pa.Table, reserved: list[str], key: Callable[[str], str] = str) -> pa.Table:
+    """For formats with one set of names. A feature's `id` gives way to a property called so."""
+    columns = columns_of(table)
+    # The last columns are the results, and they keep their names.
+    order = sorted(range(len(columns)), key=lambda i: (kind_of(columns[i][0]) == Kind.MEMBER, -i))
+    names = distinct_names([*reserved, *(table.column_names[i] for i in order)], key)
+    renamed = dict(zip(order, names[len(reserved) :], strict=True))
+    return table_of(
+        ((f.with_name(renamed[i]), c) for i, (f, c) in enumerate(columns)), table.num_rows
+    )
+
+
+def note_for(field: pa.Field, warn: Warn) -> Note:
+    return lambda text: warn(f"column {field.name!r}: {text}")

@@ -1,0 +1,51 @@
+"""`hdbgeo cluster` on one machine."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from hdbgeo.api.algorithms import run
+from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.errors import require_extra
+from hdbgeo.jobs.delivery import Found, Names, check_registry, deliver
+from hdbgeo.jobs.files import load_rows, save
+from hdbgeo.jobs.request import Job, Outputs
+from hdbgeo.parameters import Parameters
+from hdbgeo.rows import points_layer, take_or_null
+
+
+def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
+    if outputs.map:
+        require_extra("maplibre", "map")
+    job.staging.check(job.inputs, outputs.paths())
+    check_registry(outputs)
+    points, cloud, groups = load_rows(job, parameters.eps)
+    # Only the map's slider needs the tree afterwards.
+    tree = (
+        Hierarchy(cloud, parameters) if outputs.map and parameters.algorithm == "hdbscan" else None
+    )
+    result = tree.clustering(parameters) if tree else run(cloud, parameters)
+    found = Found(
+        parameters,
+        result.centroids,
+        None
+        if groups is None or cloud.groups is None
+        else groups.take(cloud.groups[result.example_rows()]),
+        result.footprints() if outputs.footprints or outputs.map else None,
+        points.tallies,
+        int(np.count_nonzero(result.labels < 0)),
+        points.remarks,
+    )
+
+    def write_rows(names: Names | None, centroids: pa.Table) -> dict[str, Any]:
+        if outputs.map:
+            from hdbgeo.jobs.mapping import write_map
+
+            write_map(job, outputs, result, tree, centroids, found.footprints, names)
+        if outputs.labeled:
+            ids = {"stop_id": take_or_null(names.ids, result.labels)} if names else {}
+            save(job, points_layer("labeled", points, result.columns() | ids), outputs.labeled)
+        return {}
+
+    deliver(job, outputs, found, write_rows)

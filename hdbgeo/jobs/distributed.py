@@ -1,0 +1,71 @@
+"""`hdbgeo cluster --scheduler`."""
+
+import os
+from typing import Any
+
+import pyarrow as pa
+
+from hdbgeo.api.algorithms import as_hybrid
+from hdbgeo.errors import ParameterError
+from hdbgeo.formats.staging import is_stream
+from hdbgeo.jobs.delivery import Found, Names, check_registry, deliver
+from hdbgeo.jobs.request import Job, Outputs
+from hdbgeo.parameters import Parameters
+from hdbgeo.tiled.context import Context
+from hdbgeo.tiled.pieces import split_inputs
+from hdbgeo.tiled.run import TiledRun
+from hdbgeo.tiled.scratch import Scratch
+
+
+def cluster_on_dask(
+    job: Job, parameters: Parameters, outputs: Outputs, scheduler: str, workers: int | None
+) -> None:
+    _refuse_what_cannot_work(job, as_hybrid(parameters), outputs)
+    if workers and scheduler != "local":
+        raise ParameterError(
+            "--threads sets the workers of --scheduler local; a running cluster has its own"
+        )
+    folder = outputs.labeled.path if outputs.labeled else None
+    job.staging.check(job.inputs, [path for path in outputs.paths() if path != folder], folder)
+    check_registry(outputs)
+    pieces = split_inputs(job.inputs)
+    beside = next((path for path in outputs.paths() if not is_stream(path)), "hdbgeo")
+    scratch = Scratch(job.staging.scratch(os.path.realpath(beside)))
+    context = Context(as_hybrid(parameters), job.reading, scratch, bool(outputs.footprints))
+
+    from hdbgeo.tiled import dask_pool
+
+    job.staging.on_discard.append(dask_pool.kill_local_workers)
+    with dask_pool.connect(scheduler, workers, scratch.folder) as pool:
+        run = TiledRun(context, pieces, pool, job.report.warn)
+        found = run.cluster()
+
+        def write_rows(names: Names | None, _: pa.Table) -> dict[str, Any]:
+            if folder:
+                with job.staging.folder(folder) as aside:
+                    run.write(aside, names.ids if names else None)
+            moved = sum(entry.stat().st_size for entry in os.scandir(scratch.folder))
+            usage = {
+                "workers": pool.workers,
+                "scratch_bytes": moved,
+                "worker_peak_bytes": pool.peak_bytes(),
+            }
+            return {"dask": run.statistics | usage}
+
+        deliver(job, outputs, Found(parameters, **found._asdict()), write_rows)
+
+
+def _refuse_what_cannot_work(job: Job, parameters: Parameters, outputs: Outputs) -> None:
+    if parameters.algorithm != "hdbscan":
+        raise ParameterError("--scheduler runs the algorithms hdbscan and dbscan-star")
+    if parameters.max_eps is None:
+        raise ParameterError(
+            "--scheduler needs a ceiling, such as --max-eps 50m. Without one, a cluster can depend "
+            "on points at any distance, so no tile could be worked out from its surroundings alone"
+        )
+    if outputs.map:
+        raise ParameterError("--map needs the whole tree on one machine, so not --scheduler")
+    if any(map(is_stream, job.inputs)):
+        raise ParameterError("with --scheduler the workers read the inputs, which must be files")
+    if outputs.labeled and (is_stream(outputs.labeled.path) or outputs.labeled.format != "parquet"):
+        raise ParameterError("with --scheduler, -o names a folder, which gets GeoParquet files")

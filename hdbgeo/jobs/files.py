@@ -1,0 +1,29 @@
+"""Reading and writing, as every job does it."""
+
+from hdbgeo.formats.read.points import read_points
+from hdbgeo.formats.write.layers import write_layer
+from hdbgeo.formats.write.records import Layer
+from hdbgeo.jobs.request import Job, Target
+from hdbgeo.native.workers import announce
+from hdbgeo.rows import Rows, usable_rows
+from hdbgeo.stops.rounding import coarse_grid_warning
+
+
+def load_rows(job: Job, eps_m: float = 0) -> Rows:
+    announce("reading")
+    points = read_points(job.inputs, job.reading, job.report.warn)
+    rows = usable_rows(points, job.reading.by)
+    if warning := coarse_grid_warning(*rows.cloud.keys, eps_m):
+        job.report.warn(warning)
+    return rows
+
+
+def save(job: Job, layer: Layer, target: Target) -> None:
+    with job.staging.file(target.path) as file:
+        write_layer(layer, target.format, target.path, file, job.report.warn)
+
+
+def tell_written(job: Job, paths: list[str]) -> None:
+    job.report.say(
+        "wrote " + ", ".join("standard output" if path == "-" else path for path in paths)
+    )

@@ -1,0 +1,60 @@
+"""What a command was asked for."""
+
+from typing import NamedTuple, Protocol
+
+from hdbgeo.errors import ParameterError
+from hdbgeo.formats.names import EXTENSIONS, format_of, split_name
+from hdbgeo.formats.read.records import ReadOptions
+from hdbgeo.formats.staging import Staging, is_stream
+
+
+class Report(Protocol):
+    """Where a job's messages go."""
+
+    warnings: list[str]
+
+    def warn(self, message: str) -> None: ...
+    def say(self, message: str) -> None: ...
+    def finish(self) -> None: ...
+    def seconds(self) -> dict[str, float]: ...
+
+
+class Job(NamedTuple):
+    inputs: tuple[str, ...]
+    reading: ReadOptions
+    report: Report
+    staging: Staging
+
+
+class Target(NamedTuple):
+    path: str
+    format: str
+
+
+class Outputs(NamedTuple):
+    labeled: Target | None = None
+    centroids: Target | None = None
+    footprints: Target | None = None
+    map: str | None = None
+    summary: str | None = None
+    registry: str | None = None
+    map_points: bool = False
+    basemap: bool = False
+
+    def paths(self) -> list[str]:
+        tables = [target.path for target in self[:3] if isinstance(target, Target)]
+        return [*tables, *filter(None, (self.map, self.summary, self.registry))]
+
+
+def target_for(path: str, chosen: str | None, leads: bool = True) -> Target:
+    """`--format` rules the leading output. It rules another only if its extension does not."""
+    by_name = format_of(path)
+    name = (chosen or by_name) if leads else (by_name or chosen)
+    if name is None and not is_stream(path):
+        known = ", ".join(extensions[0] for extensions in EXTENSIONS.values())
+        raise ParameterError(
+            f"what format is {path}? End its name in one of {known}, or pass --format"
+        )
+    if split_name(path)[2] and name in ("parquet", "gpkg", "fgb"):
+        raise ParameterError(f"{path}: only text formats can be compressed")
+    return Target(path, name or "geojson")

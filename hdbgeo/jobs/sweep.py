@@ -1,0 +1,50 @@
+"""`hdbgeo sweep`."""
+
+import math
+import sys
+
+from hdbgeo.api.hierarchy import Hierarchy, Table
+from hdbgeo.jobs.files import load_rows, tell_written
+from hdbgeo.jobs.request import Job
+from hdbgeo.parameters import Parameters
+from hdbgeo.stops.sweep import steady_ranges
+
+_FORMATS = {"eps_m": ".10g", "median_radius_m": ".2f", "agreement": ".4f"}
+
+
+def sweep(job: Job, parameters: Parameters, values: list[float] | None, path: str) -> None:
+    job.staging.check(job.inputs, [path])
+    tree = Hierarchy(load_rows(job).cloud, parameters)
+    table = tree.sweep(values, selection=parameters.selection, center=parameters.center)
+    rows = _cells(table)
+    if path == "-" and sys.stdout and sys.stdout.isatty():
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    else:
+        lines = [",".join(row) for row in rows]
+    job.report.finish()
+    with job.staging.file(path) as file:
+        file.write("".join(line + "\n" for line in lines).encode())
+    job.staging.commit()
+    ranges = [
+        f"{low:g} m to {high:g} m" for low, high in steady_ranges(table["eps_m"], table["steady"])
+    ]
+    job.report.say(
+        f"the result hardly changes from {', and from '.join(ranges)}"
+        if ranges
+        else "the result changes at every step: try values that lie closer together"
+    )
+    if path != "-":
+        tell_written(job, [path])
+
+
+def _cells(table: Table) -> list[list[str]]:
+    def cell(name: str, value: float) -> str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return "" if math.isnan(value) else format(value, _FORMATS.get(name, "d"))
+
+    columns = [
+        [name, *(cell(name, value) for value in values.tolist())] for name, values in table.items()
+    ]
+    return [list(row) for row in zip(*columns, strict=True)]

@@ -1,0 +1,1 @@
+"""Stop ids that last from run to run."""

@@ -1,0 +1,143 @@
+"""Plots of the hierarchy, pruned to what a page can show."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.condense import CondensedTree
+from hdbgeo.native.kernel import Array
+from hdbgeo.render.figures import INK, in_units, logarithmic_y, lowest_shown, mark_eps
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_MERGES = 80
+_MOST_BRANCHES = 24  # for the largest candidates, and again for the largest selected ones
+_GAP = 0.025  # the least room for a branch, as a share of the widest
+_SELECTED = "#ff7f0e"
+
+
+def draw_dendrogram(ax: "Axes", cloud: Cloud, linkage: Array, eps: float) -> "Axes":
+    rows = len(linkage) + 1
+    first = rows + max(len(linkage) - _MOST_MERGES, 0)  # the lowest merge that is shown
+    heights = linkage[first - rows :, 2]
+    finite = heights[heights < np.inf]
+    bottom = min(lowest_shown(finite), eps / 1.5 or np.inf)
+    top = finite.max(initial=bottom) * 2
+
+    leaves, waiting = [], [2 * rows - 2] if len(linkage) else []
+    while waiting:
+        node = waiting.pop()
+        if node < first:
+            leaves.append(node)
+        else:
+            waiting.extend(linkage[node - rows, :2].astype(int).tolist())
+    place = {node: (float(index), bottom) for index, node in enumerate(leaves)}
+    for node, (a, b, height, _) in enumerate(linkage[first - rows :], first):
+        (x0, y0), (x1, y1), height = place[int(a)], place[int(b)], np.clip(height, bottom, top)
+        ax.plot([x0, x0, x1, x1], [y0, height, height, y1], color=INK, linewidth=0.9)
+        place[node] = (x0 + x1) / 2, height
+
+    sizes = [1 if node < rows else int(linkage[node - rows, 3]) for node in leaves]
+    ax.set_xticks(
+        range(len(leaves)), [f"{n:,}" if n > 1 else "" for n in sizes], rotation=90, fontsize=7
+    )
+    ax.set_xlabel("points in the branch, where more than one")
+    ax.set_title(
+        "Single linkage" + f": the last {_MOST_MERGES} merges" * (first > rows), fontsize=11
+    )
+    logarithmic_y(ax, in_units("mutual reachability", cloud))
+    ax.set_ylim(bottom=bottom)
+    mark_eps(ax, eps, cloud)
+    return ax
+
+
+def draw_condensed_tree(
+    ax: "Axes", cloud: Cloud, tree: CondensedTree, weight: Array, chosen: Array, eps: float
+) -> "Axes":
+    """A branch is a chain of candidates that lose only pruned children."""
+    kept = _prune(tree, chosen)
+    branch_of, tops = _chain(tree, kept)
+    step = cloud.scale.step
+    bottom = lowest_shown(tree.end[kept] * step)
+    top = max(tree.exit_level[tree.exit_level < np.inf].max(initial=0) * step, bottom) * 1.3
+    above = np.where(tree.parent[tops] < 0, -1, branch_of[tree.parent[tops]])
+    widths = tree.members[tops] / tree.members[tops].max(initial=1)
+    centres = _arrange(above, widths)
+
+    # What leaves a branch: its own sites, and the candidates that were pruned from it.
+    pruned = np.flatnonzero(~kept & (tree.parent >= 0))
+    leaves_from = np.append(branch_of, -1)[np.append(tree.last_candidate, tree.parent[pruned])]
+    leaves_at = np.append(tree.exit_level, tree.birth[pruned]) * step
+    leaving = np.append(weight, tree.members[pruned])
+    for branch, first in enumerate(tops):
+        chain, events = np.flatnonzero(branch_of == branch), leaves_from == branch
+        birth, end = np.clip([tree.birth[first] * step, tree.end[chain].min() * step], bottom, top)
+        heights = np.geomspace(birth, end, 60)
+        gone = np.bincount(
+            np.searchsorted(-heights, -leaves_at[events] * (1 - 1e-9)), leaving[events], 61
+        )
+        half = widths[branch] * (1 - gone.cumsum()[:60] / tree.members[first]) / 2
+        x = centres[branch]
+        ax.fill_betweenx(heights, x - half, x + half, color=INK, linewidth=1)
+        if above[branch] >= 0:
+            ax.plot([centres[above[branch]], x], [birth, birth], color=INK, linewidth=0.7)
+        for candidate in np.intersect1d(chain, chosen):
+            from_birth = heights <= max(tree.birth[candidate] * step * (1 + 1e-9), end)
+            ax.fill_betweenx(heights, x - half, x + half, from_birth, color=_SELECTED, linewidth=2)
+            ax.plot(x, heights[from_birth.argmax()], "o", color=_SELECTED, markersize=5)
+
+    ax.plot([], [], "o", color=_SELECTED, label="selected")
+    ax.set(
+        xticks=[], xlabel=f"width shows size; the widest has {tree.members.max(initial=0):,} points"
+    )
+    shown = f"{np.count_nonzero(kept[chosen])} of {len(chosen):,} clusters shown"
+    ax.set_title(f"Condensed tree, {shown}", fontsize=11)
+    logarithmic_y(ax, in_units("mutual reachability", cloud))
+    mark_eps(ax, eps, cloud)
+    return ax
+
+
+def _prune(tree: CondensedTree, chosen: Array) -> Array:
+    """Keep the largest selected candidates, the largest side branches, and what is above those."""
+    by_parent = np.lexsort((-tree.members, tree.parent))
+    is_side = (np.diff(tree.parent[by_parent], prepend=-2) == 0) | (tree.parent[by_parent] < 0)
+    sides, heirs = by_parent[is_side], by_parent[~is_side]
+    kept = np.zeros(len(tree.parent), bool)
+    parent = tree.parent.tolist()
+    for group in chosen, sides:
+        for candidate in group[np.argsort(-tree.members[group], kind="stable")[:_MOST_BRANCHES]]:
+            while candidate >= 0 and not kept[candidate]:
+                kept[candidate], candidate = True, parent[candidate]
+    for heir in np.sort(heirs)[::-1].tolist():  # a branch goes on as its largest child
+        kept[heir] |= kept[parent[heir]]
+    return kept
+
+
+def _chain(tree: CondensedTree, kept: Array) -> tuple[Array, Array]:
+    """Each candidate's branch or -1, and each branch's first candidate. Parents come first."""
+    children = np.bincount(tree.parent[kept & (tree.parent >= 0)], minlength=len(kept))
+    branch_of, tops = np.full(len(kept), -1), []
+    for candidate in np.flatnonzero(kept)[::-1]:
+        parent = tree.parent[candidate]
+        if parent >= 0 and children[parent] == 1:
+            branch_of[candidate] = branch_of[parent]
+        else:
+            branch_of[candidate] = len(tops)
+            tops.append(candidate)
+    return branch_of, np.array(tops, int)
+
+
+def _arrange(above: Array, widths: Array) -> Array:
+    """The middle of each branch, so that none overlap."""
+    room, below = widths + _GAP, np.zeros(len(above) + 1)
+    for branch in reversed(range(len(above))):
+        room[branch] = max(room[branch], below[branch])
+        below[above[branch]] += room[branch]
+    centres, free = np.zeros(len(above)), np.zeros(len(above) + 1)
+    for branch, parent in enumerate(above):
+        centres[branch] = free[parent] + room[branch] / 2
+        free[parent] += room[branch]
+        free[branch] = centres[branch] - below[branch] / 2
+    return centres

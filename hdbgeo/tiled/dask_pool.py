@@ -1,0 +1,154 @@
+"""Runs tasks on Dask. No other module imports it."""
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import resource
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import dask
+import distributed
+
+import hdbgeo
+from hdbgeo.errors import HdbgeoError
+from hdbgeo.native.workers import advance, running, usable_cores
+
+_PATIENCE_S = 10
+_IDLE_WORKER_BYTES = 400 << 20
+_SETTINGS = {
+    "distributed.diagnostics.nvml": False,
+    "distributed.worker.profile.enabled": False,
+    "logging.distributed": "critical",
+}
+
+
+class ClusterError(HdbgeoError):
+    """The Dask cluster cannot do the work."""
+
+
+class DaskPool:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._await_workers()
+        workers = client.run(_describer())
+        for address, (version, _, _) in workers.items():
+            _check_version(address, version, hdbgeo.__version__)
+        self.tasks_per_worker = max(threads for _, _, threads in workers.values())
+        memory = min(limit or 1 << 62 for _, limit, _ in workers.values())
+        self.task_bytes = max(memory - _IDLE_WORKER_BYTES, memory // 4)
+        self.workers = len(workers)
+
+    def map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
+        futures = [
+            self._client.submit(_run, _Call(hdbgeo.__version__, task, these), pure=False)
+            for these in arguments
+        ]
+        results, waiting = {}, set(futures)
+        while waiting:
+            try:
+                done, waiting = distributed.wait(waiting, _PATIENCE_S, "FIRST_COMPLETED")
+            except TimeoutError:
+                self._await_workers()
+                continue
+            results.update(zip(done, self._client.gather(list(done)), strict=True))
+            advance(len(results) / len(futures))
+        return [results[future] for future in futures]
+
+    def peak_bytes(self) -> int:
+        """The most memory that any worker has held since it started."""
+        return max(self._client.run(_peak_bytes).values(), default=0)
+
+    def _await_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=6 * _PATIENCE_S)
+        except TimeoutError:
+            raise ClusterError(f"the scheduler has had no worker for {6 * _PATIENCE_S} s") from None
+
+
+class _Call:
+    """Opaque to Dask, which would otherwise search the arguments for tasks and keys."""
+
+    def __init__(self, version: str, task: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.version, self.task, self.arguments = version, task, arguments
+
+
+def _run(call: _Call) -> Any:
+    _check_version(distributed.get_worker().address, hdbgeo.__version__, call.version)
+    with running(1):
+        return call.task(*call.arguments)
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
+
+
+def _check_version(worker: str, version: str | None, wanted: str) -> None:
+    if version != wanted:
+        has = f"hdbgeo {version}" if version else "no hdbgeo"
+        raise ClusterError(
+            f"the worker {worker} has {has}. Install hdbgeo {wanted} on every worker"
+        )
+
+
+def _describer() -> Callable[..., tuple[str | None, int | None, int]]:
+    """A nested function travels whole, so it also runs on a worker without hdbgeo."""
+
+    def describe(dask_worker):  # type: ignore[no-untyped-def]
+        try:
+            version = __import__("hdbgeo").__version__
+        except ImportError:
+            version = None
+        return version, dask_worker.memory_manager.memory_limit, dask_worker.state.nthreads
+
+    return describe
+
+
+@contextlib.contextmanager
+def connect(address: str, workers: int | None, scratch: str) -> Iterator[DaskPool]:
+    """To a scheduler; or for "local", to one that is started on loopback with these workers."""
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    with dask.config.set(_SETTINGS), contextlib.ExitStack() as stack:
+        try:
+            cluster = (
+                _local_cluster(workers or usable_cores(), scratch)
+                if address == "local"
+                else address
+            )
+            client = distributed.Client(cluster, timeout=_PATIENCE_S)
+        except (OSError, ValueError) as error:
+            raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        stack.callback(client.close, timeout=1)
+        try:
+            yield DaskPool(client)
+        except distributed.KilledWorker:
+            raise ClusterError(
+                "workers died on one task again and again: give them more memory"
+            ) from None
+        except (distributed.CancelledError, distributed.comm.CommClosedError):
+            raise ClusterError(f"the connection to the scheduler at {address} was lost") from None
+
+
+def _local_cluster(workers: int, scratch: str) -> Any:
+    # multiprocessing's tracker frees the semaphores of killed workers, and need not say so.
+    os.environ["PYTHONWARNINGS"] = "ignore"
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=scratch,
+        silence_logs=logging.CRITICAL,
+    )
+
+
+def kill_local_workers() -> None:
+    """They hold nothing, and a polite end takes seconds."""
+    logging.disable()
+    for child in multiprocessing.active_children():
+        child.kill()

@@ -1,0 +1,74 @@
+"""Joins the fragments of components that cross tiles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.core.forest import Forest
+from hdbgeo.core.unions import lightest_forest
+from hdbgeo.errors import InputError
+from hdbgeo.native.kernel import Array
+from hdbgeo.tiled.context import Context
+from hdbgeo.tiled.finishing import Finished, finish
+from hdbgeo.tiled.scratch import ANSWER, cloud_of, sites_of
+
+_MERGED = np.dtype([("index", "i4"), ("answer", ANSWER)])
+
+
+class Fragments(NamedTuple):
+    """In order of their tiles."""
+
+    tile: Array
+    start: Array  # in the tile's border sites
+    size: Array
+
+
+def pack(
+    fragments: Fragments, component: Array, usual_sites: int, most_sites: int
+) -> list[Fragments]:
+    """Units of whole components, of about the usual size where the components allow."""
+    sizes = np.bincount(component, fragments.size).astype(np.int64)
+    if sizes.max(initial=0) > most_sites:
+        raise InputError(
+            f"links under --max-eps chain {sizes.max():,} distinct positions into one component, "
+            f"but a worker's memory takes {most_sites:,}. Lower --max-eps, split the data with "
+            "--by, or give the workers more memory"
+        )
+    is_large = sizes > usual_sites // 2
+    unit_of = np.where(is_large, -np.cumsum(is_large), np.cumsum(sizes * ~is_large) // usual_sites)[
+        component
+    ]
+    order = np.argsort(unit_of, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(unit_of[order])) + 1) if len(order) else []
+    return [Fragments(*(column[group] for column in fragments)) for group in groups]
+
+
+def merge(context: Context, unit: int, fragments: Fragments) -> Finished:
+    """Leaves an answer for each site of each fragment, in order."""
+    first = np.cumsum(fragments.size) - fragments.size
+    shift = np.repeat(first, fragments.size).astype(np.int32)
+    wanted = np.repeat(fragments.start, fragments.size) + np.arange(len(shift)) - shift
+    tiles, starts = np.unique(fragments.tile, return_index=True)
+    border = np.concatenate([
+        np.load(context.scratch.path("border", tile), mmap_mode="r")[rows]
+        for tile, rows in zip(tiles, np.split(wanted, first[starts[1:]]), strict=True)
+    ])  # fmt: skip
+    del wanted
+
+    sites, site_of = sites_of(cloud_of(border["site"]))
+    own = np.flatnonzero(border["index"] >= 0)
+    assert len(own) == len(sites), "a component lacks a fragment"
+    core_level = np.empty(len(sites))
+    sites["weight"][site_of[own]] = border["site"]["weight"][own]  # the halo's copies add nothing
+    core_level[site_of[own]] = border["core_level"][own]
+    edges = site_of[border["a"] + shift], site_of[border["b"] + shift], border["level"].copy()
+    index = border["index"].copy()
+    del border, own, shift
+    forest = Forest(*lightest_forest(edges, len(sites)), core_level, sites["weight"].copy())
+    del edges
+
+    answers, finished = finish(context, unit, sites, forest)
+    merged = np.empty(len(index), _MERGED)
+    merged["index"], merged["answer"] = index, answers[site_of]
+    context.scratch.save(merged, "merged", unit)
+    return finished
