@@ -67,7 +67,7 @@ def check_parameters(
     if max_eps is not None and max_eps < eps and not math.isclose(max_eps, eps):
         raise ParameterError(f"max_eps ({max_eps:g}) must not be below eps ({eps:g})")
     xi = given.get("xi", DEFAULT_XI)
-    if not (isinstance(xi, int | float | numbers.Real) and 0 < xi < 1):
+    if not (isinstance(xi, numbers.Real) and 0 < float(xi) < 1):
         raise ParameterError(f"xi must be above 0 and below 1, not {xi!r}")
     selection = _check_choice("selection", given.get("selection", "eom"), SELECTIONS)
     center = _check_choice("center", center, CENTERS)

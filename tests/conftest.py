@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -11,3 +12,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    if data := os.environ.get("HDBGEO_TEST_DATA"):
+        monkeypatch.setenv("HDBGEO_TEST_DATA", os.path.abspath(data))
+    monkeypatch.chdir(tmp_path)

@@ -72,13 +72,13 @@ class Hierarchy:
         values = self.sweep_values(eps)
         steps = self.steps(values, selection, center)
         radii = [step.centres.radius_m if step.centres else np.empty(0) for step in steps]
-        clusters = np.array([len(step.count) for step in steps])
+        clusters = np.array([len(step.size) for step in steps])
         agreement = np.array([step.agreement for step in steps])
         return {
             "eps_m": np.array(values),
             "clusters": clusters,
             "noise": np.array([step.noise for step in steps]),
-            "largest": np.array([step.count.max(initial=0) for step in steps]),
+            "largest": np.array([step.size.max(initial=0) for step in steps]),
             "median_radius_m": np.array([np.median(r) if len(r) else np.nan for r in radii]),
             "agreement": agreement,
             "steady": is_steady(clusters, agreement),
@@ -141,7 +141,7 @@ class Hierarchy:
         eps: float | str | None = None,
         selection: str = "eom",
     ) -> "Axes":
-        """Draw on `ax`: clusters, condensed-tree, dendrogram, mst, reachability, k-distance, sweep."""
+        """Draw on `ax`. The kinds are those of `hdbgeo plot`, but for "compare"."""
         from hdbgeo.api.plots import draw
 
         with running(self._threads):

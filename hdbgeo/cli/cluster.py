@@ -25,7 +25,6 @@ Examples:
 """
 
 
-# fmt: off
 @click.command(cls=shared.Command, epilog=_EXAMPLES)
 @shared.inputs
 @shared.eps_option
@@ -34,21 +33,40 @@ Examples:
 @shared.position_options
 @shared.row_options
 @option("Output", "-o", "--output", type=FILE, metavar="FILE", help="The labeled points.")
-@option("Output", "--centroids", type=FILE, metavar="FILE",
-        help="A point for each cluster. A name ending in .txt gives GTFS stops.")
+@option(
+    "Output",
+    "--centroids",
+    type=FILE,
+    metavar="FILE",
+    help="A point for each cluster. A name ending in .txt gives GTFS stops.",
+)
 @option("Output", "--footprints", type=FILE, metavar="FILE", help="A polygon for each cluster.")
-@option("Output", "--map", type=FILE, metavar="FILE.html", help="An interactive map that works offline.")
-@option("Output", "--map-points", is_flag=True,
-        help="Put the single points in the map. They may be personal data.")
-@option("Output", "--basemap", is_flag=True,
-        help="Show streets in the map. Their server, OpenFreeMap, sees where you look.")
+@option(
+    "Output", "--map", type=FILE, metavar="FILE.html", help="An interactive map that works offline."
+)
+@option(
+    "Output",
+    "--map-points",
+    is_flag=True,
+    help="Put the single points in the map. They may be personal data.",
+)
+@option(
+    "Output",
+    "--basemap",
+    is_flag=True,
+    help="Show streets in the map. Their server, OpenFreeMap, sees where you look.",
+)
 @option("Output", "--summary", type=FILE, metavar="FILE.json", help="The run, for machines.")
-@option("Output", "--registry", type=FILE, metavar="FILE.geojson",
-        help="Keeps stop ids from run to run; read, then updated.")
+@option(
+    "Output",
+    "--registry",
+    type=FILE,
+    metavar="FILE.geojson",
+    help="Keeps stop ids from run to run; read, then updated.",
+)
 @shared.format_option
 @option("Running", "--scheduler", metavar="ADDRESS|local", help="Run on Dask. Needs --max-eps.")
 @shared.running_options
-# fmt: on
 def cluster(**options: Any) -> None:
     """Label each point with its stop, and find the stops' centres.
 
@@ -67,7 +85,9 @@ def cluster(**options: Any) -> None:
             require_extra("distributed", "dask")
             from hdbgeo.jobs.distributed import cluster_on_dask
 
-            cluster_on_dask(job, parameters, _outputs(options), options["scheduler"], options["threads"])
+            cluster_on_dask(
+                job, parameters, _outputs(options), options["scheduler"], options["threads"]
+            )
         else:
             from hdbgeo.jobs.cluster import cluster
 
@@ -86,11 +106,19 @@ def _outputs(options: dict[str, Any]) -> "Outputs":
     if not any(options[name] for name in _OUTPUTS):
         options = options | _default_names(options)
     labeled, centroids, footprints, page, summary, registry = (options[name] for name in _OUTPUTS)
-    if registry and (is_stream(registry) or format_of(registry) not in ("geojson", None) or split_name(registry)[2]):
+    if registry and (
+        is_stream(registry)
+        or format_of(registry) not in ("geojson", None)
+        or split_name(registry)[2]
+    ):
         raise ParameterError("--registry must be a plain GeoJSON file")
 
     def side(path: str | None) -> Target | None:
-        return target_for(path, chosen, leads=not labeled and not (centroids and footprints)) if path else None
+        return (
+            target_for(path, chosen, leads=not labeled and not (centroids and footprints))
+            if path
+            else None
+        )
 
     if labeled and options["scheduler"]:
         leading = Target(labeled, chosen or format_of(labeled) or "parquet")
@@ -113,7 +141,10 @@ def _default_names(options: dict[str, Any]) -> dict[str, str]:
     first = options["inputs"][0]
     if first == "-":
         return {"output": "-"}
-    stem, extension = split_name(os.path.abspath(first))[0], EXTENSIONS[options["format_name"] or "geojson"][0]
+    stem, extension = (
+        split_name(os.path.abspath(first))[0],
+        EXTENSIONS[options["format_name"] or "geojson"][0],
+    )
     return {
         "output": f"{stem}.labeled{'' if options['scheduler'] else extension}",
         "centroids": f"{stem}.centroids{extension}",

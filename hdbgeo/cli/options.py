@@ -93,36 +93,86 @@ def several(*decorators: Decorator) -> Decorator:
     return apply
 
 
-# fmt: off
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", type=FILE)
 tree_options = several(
-    option("Clustering", "--min-pts", type=int, default=DEFAULT_MIN_PTS, metavar="N",
-           help="Points that make a place dense, itself included.  [default: 4]"),
-    option("Clustering", "--min-cluster-size", type=int, metavar="N",
-           help="The smallest cluster.  [default: --min-pts]"),
-    option("Clustering", "--max-eps", type=Length(),
-           help="A ceiling: no cluster is held together by a longer link.  [default: none]"),
-    option("Clustering", "--selection", type=click.Choice(SELECTIONS),
-           help="The most stable clusters, or the finest.  [default: eom]"),
-    option("Clustering", "--center", type=click.Choice(CENTERS), default=CENTERS[0],
-           help="The kind of centre.  [default: median]"),
+    option(
+        "Clustering",
+        "--min-pts",
+        type=int,
+        default=DEFAULT_MIN_PTS,
+        metavar="N",
+        help="Points that make a place dense, itself included.  [default: 4]",
+    ),
+    option(
+        "Clustering",
+        "--min-cluster-size",
+        type=int,
+        metavar="N",
+        help="The smallest cluster.  [default: --min-pts]",
+    ),
+    option(
+        "Clustering",
+        "--max-eps",
+        type=Length(),
+        help="A ceiling: no cluster is held together by a longer link.  [default: none]",
+    ),
+    option(
+        "Clustering",
+        "--selection",
+        type=click.Choice(SELECTIONS),
+        help="The most stable clusters, or the finest.  [default: eom]",
+    ),
+    option(
+        "Clustering",
+        "--center",
+        type=click.Choice(CENTERS),
+        default=CENTERS[0],
+        help="The kind of centre.  [default: median]",
+    ),
 )
-eps_option = option("Clustering", "--eps", type=Length(),
-                    help="Never split a cluster at or below this: 5m, 0.005km, 16ft.  [default: 5m]")
+eps_option = option(
+    "Clustering",
+    "--eps",
+    type=Length(),
+    help="Never split a cluster at or below this: 5m, 0.005km, 16ft.  [default: 5m]",
+)
 algorithm_options = several(
-    option("Clustering", "--algorithm", type=click.Choice(list(ALGORITHMS)), default="hdbscan",
-           help="[default: hdbscan]"),
-    option("Clustering", "--xi", type=float, metavar="X",
-           help="For optics: how steep a cluster's edge must be.  [default: 0.05]"),
+    option(
+        "Clustering",
+        "--algorithm",
+        type=click.Choice(list(ALGORITHMS)),
+        default="hdbscan",
+        help="[default: hdbscan]",
+    ),
+    option(
+        "Clustering",
+        "--xi",
+        type=float,
+        metavar="X",
+        help="For optics: how steep a cluster's edge must be.  [default: 0.05]",
+    ),
 )
 position_options = several(
-    option("Input", "--lat", metavar="COL",
-           help="Latitude, y or northing: a name, or a position from 1.  [default: found by name]"),
+    option(
+        "Input",
+        "--lat",
+        metavar="COL",
+        help="Latitude, y or northing: a name, or a position from 1.  [default: found by name]",
+    ),
     option("Input", "--lon", metavar="COL", help="Longitude, x or easting, likewise."),
-    option("Input", "--crs", metavar="CRS",
-           help="The input's coordinate system, such as EPSG:27700.  [default: its own, or WGS 84]"),
-    option("Input", "--encoding", metavar="NAME", callback=_encoding,
-           help="Of a text input.  [default: UTF-8, UTF-16 or Windows-1252, whichever fits]"),
+    option(
+        "Input",
+        "--crs",
+        metavar="CRS",
+        help="The input's coordinate system, such as EPSG:27700.  [default: its own, or WGS 84]",
+    ),
+    option(
+        "Input",
+        "--encoding",
+        metavar="NAME",
+        callback=_encoding,
+        help="Of a text input.  [default: UTF-8, UTF-16 or Windows-1252, whichever fits]",
+    ),
     option("Input", "--layer", metavar="NAME", help="Of a GeoPackage that has several."),
     option("Input", "--strict", is_flag=True, help="Fail on a row without a usable position."),
 )
@@ -130,14 +180,23 @@ row_options = several(
     option("Input", "--weight", metavar="COL", help="A row counts as this many points."),
     option("Input", "--by", metavar="COL", help="Cluster each group of rows alone."),
 )
-format_option = option("Output", "--format", "format_name", type=Format(list(EXTENSIONS)),
-                       help="[default: by extension; geojson for -]")
+format_option = option(
+    "Output",
+    "--format",
+    "format_name",
+    type=Format(list(EXTENSIONS)),
+    help="[default: by extension; geojson for -]",
+)
 running_options = several(
-    option("Running", "--threads", type=click.IntRange(1, MOST_THREADS), metavar="N",
-           help="[default: the usable cores]"),
+    option(
+        "Running",
+        "--threads",
+        type=click.IntRange(1, MOST_THREADS),
+        metavar="N",
+        help="[default: the usable cores]",
+    ),
     option("Running", "-q", "--quiet", is_flag=True, help="Print only warnings and errors."),
 )
-# fmt: on
 
 
 def parameters_from(options: dict[str, Any], **instead: Any) -> Parameters:

@@ -23,21 +23,29 @@ Examples:
 """
 
 
-# fmt: off
 @click.command(cls=shared.Command, epilog=_EXAMPLES)
 @click.argument("kind", type=click.Choice(KINDS), metavar="KIND")
 @shared.inputs
-@option("Clustering", "--eps", type=shared.Lengths(), metavar="LENGTH",
-        help="As for cluster; for sweep, a list with commas between.  [default: 5m]")
+@option(
+    "Clustering",
+    "--eps",
+    type=shared.Lengths(),
+    metavar="LENGTH",
+    help="As for cluster; for sweep, a list with commas between.  [default: 5m]",
+)
 @shared.tree_options
 @shared.algorithm_options
 @shared.position_options
 @shared.row_options
 @option("Output", "-o", "--output", type=FILE, required=True, metavar="FILE", help="The picture.")
-@option("Output", "--format", "format_name", type=click.Choice(PICTURES),
-        help="[default: by extension; png for -]")
+@option(
+    "Output",
+    "--format",
+    "format_name",
+    type=click.Choice(PICTURES),
+    help="[default: by extension; png for -]",
+)
 @shared.running_options
-# fmt: on
 def plot(kind: str, **options: Any) -> None:
     """Draw the clusters, or the trees behind them.
 
@@ -73,7 +81,11 @@ def _parameters(kind: str, options: dict[str, Any]) -> Parameters:
     lengths, algorithm = options["eps"] or [None], options["algorithm"]
     if len(lengths) > 1 and kind != "sweep":
         raise ParameterError(f"the {kind} plot takes one --eps")
-    if algorithm != "hdbscan" and kind != "clusters" and (kind, algorithm) != ("reachability", "optics"):
+    if (
+        algorithm != "hdbscan"
+        and kind != "clusters"
+        and (kind, algorithm) != ("reachability", "optics")
+    ):
         raise ParameterError(f"the {kind} plot does not use --algorithm (leave it out)")
     if kind == "sweep":
         return shared.parameters_from(options, eps=0)
@@ -82,4 +94,6 @@ def _parameters(kind: str, options: dict[str, Any]) -> Parameters:
     # These two draw OPTICS, and also show eps.
     optics = shared.parameters_from(options, algorithm="optics", eps=None, selection=None)
     eps = min(DEFAULT_EPS_M, optics.max_eps or DEFAULT_EPS_M) if lengths[0] is None else lengths[0]
-    return shared.parameters_from(options, algorithm="hdbscan", eps=eps, xi=None)._replace(xi=optics.xi)
+    return shared.parameters_from(options, algorithm="hdbscan", eps=eps, xi=None)._replace(
+        xi=optics.xi
+    )

@@ -57,7 +57,7 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
 
 
 def _tune_process(options: dict[str, Any]) -> None:
-    """Settings that only a program, never a library, may make. They come before any heavy import."""
+    """Settings that only a program, never a library, may make. They precede heavy imports."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # unused, and its idle threads spin
     if not options.get("scheduler"):
         gc.disable()

@@ -18,19 +18,34 @@ Examples:
 """
 
 
-# fmt: off
 @click.command(cls=shared.Command, epilog=_EXAMPLES)
 @shared.inputs
-@option("Snapping", "--to", type=FILE, required=True, metavar="FILE",
-        help="Labeled points, centroids, a registry or a GTFS stops.txt.")
-@option("Snapping", "--max-distance", type=shared.Length(),
-        help="Leave a row null if its nearest stop is farther.  [default: none]")
+@option(
+    "Snapping",
+    "--to",
+    type=FILE,
+    required=True,
+    metavar="FILE",
+    help="Labeled points, centroids, a registry or a GTFS stops.txt.",
+)
+@option(
+    "Snapping",
+    "--max-distance",
+    type=shared.Length(),
+    help="Leave a row null if its nearest stop is farther.  [default: none]",
+)
 @shared.position_options
-@option("Output", "-o", "--output", type=FILE, default="-", metavar="FILE",
-        help="[default: standard output]")
+@option(
+    "Output",
+    "-o",
+    "--output",
+    type=FILE,
+    default="-",
+    metavar="FILE",
+    help="[default: standard output]",
+)
 @shared.format_option
 @shared.running_options
-# fmt: on
 def snap(**options: Any) -> None:
     """Send each point to its nearest stop.
 
@@ -41,6 +56,11 @@ def snap(**options: Any) -> None:
         from hdbgeo.jobs.request import target_for
         from hdbgeo.jobs.snap import snap
 
-        snap(job, options["to"], options["max_distance"], target_for(options["output"], options["format_name"]))
+        snap(
+            job,
+            options["to"],
+            options["max_distance"],
+            target_for(options["output"], options["format_name"]),
+        )
 
     run_job(options, work)

@@ -18,18 +18,27 @@ Examples:
 """
 
 
-# fmt: off
 @click.command(cls=shared.Command, epilog=_EXAMPLES)
 @shared.inputs
-@option("Clustering", "--eps", type=shared.Lengths(),
-        help="The values to try, with commas between.  [default: 15 from 0 to 100m]")
+@option(
+    "Clustering",
+    "--eps",
+    type=shared.Lengths(),
+    help="The values to try, with commas between.  [default: 15 from 0 to 100m]",
+)
 @shared.tree_options
 @shared.position_options
 @shared.row_options
-@option("Output", "-o", "--output", type=FILE, default="-", metavar="FILE",
-        help="CSV.  [default: standard output; a table on a terminal]")
+@option(
+    "Output",
+    "-o",
+    "--output",
+    type=FILE,
+    default="-",
+    metavar="FILE",
+    help="CSV.  [default: standard output; a table on a terminal]",
+)
 @shared.running_options
-# fmt: on
 def sweep(**options: Any) -> None:
     """Compare many values of eps, from one tree.
 

@@ -29,7 +29,10 @@ def condense(forest: Forest, min_size: int, ceiling: float = math.inf) -> Conden
     most, sites = sum(stop - start for start, stop in ranges), len(forest.weight)
     tree = CondensedTree(
         np.empty(most, np.int32),
-        *(np.empty(most) for _ in range(4)),
+        np.empty(most),
+        np.empty(most),
+        np.empty(most),
+        np.empty(most),
         np.empty(most, np.int64),
         np.empty(sites, np.int32),
         np.empty(sites),

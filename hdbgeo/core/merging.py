@@ -44,7 +44,7 @@ class Merged(NamedTuple):
 
 
 def merge(forest: Forest, min_size: int) -> tuple[Merged, list[tuple[int, int]]]:
-    """The merged state, and the ranges of drafts in use. A draft precedes any that it split from."""
+    """The merged state, and the ranges of drafts in use. Children precede their parents."""
     count = len(forest.weight)
     blocks = spans(count, SITES_PER_BLOCK)
     # A draft without children uses up `min_size` points; there are fewer of the others.

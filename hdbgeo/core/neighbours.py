@@ -38,7 +38,7 @@ def core_distances2(tree: BoxTree, weight: Array, min_pts: int, limit2: float) -
     else:
         room = 2 * min_pts + WIDTH
         parallel(
-            lambda span: _by_selection(*span, *search, np.empty(room), np.empty(room)),
+            lambda span: _by_selection(span[0], span[1], *search, np.empty(room), np.empty(room)),
             spans(tree.leaves, 1 + LEAVES_PER_CHUNK * _MOST_FOR_INSERTION // min_pts),
         )
     return core2

@@ -125,7 +125,7 @@ def _visit(
     scale: Scale,
     limit2: float,
 ) -> int:
-    """Fill these places. `unvisited`, which is returned, is at most the lowest rank that is left."""
+    """Fill these places. No rank below `unvisited` is left; the same holds for the result."""
     stack, points = scratch(tree.stack_size, np.int32), len(visits.reach)
     place = start
     while place < stop:

@@ -160,7 +160,7 @@ def _join_within(
     edges: Edges,
     postponed: Array,
 ) -> int:
-    """Join the components whose roots are both in this range. List other sites, up to the result."""
+    """Join components whose roots are both in this range. Returns where `postponed` ends."""
     end = start
     for site in range(start, stop):
         if _holds_lightest(state, site):

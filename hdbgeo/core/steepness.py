@@ -4,6 +4,8 @@ It follows Ankerst et al. (1999) with the corrections that scikit-learn makes, a
 predecessor rule of Schubert and Gertz (2018). Of nested valleys, the innermost is labeled.
 """
 
+from typing import Any
+
 import numpy as np
 
 from hdbgeo.core.optics import Ordering
@@ -89,12 +91,12 @@ def _end_of_slope(steps: Array, start: int, min_pts: int) -> int:
 
 @inline
 def _trim(
-    reach: Array, predecessor: Array, drop: float, descent: Array, rise: int, end: int
+    reach: Array, predecessor: Array, drop: float, descent: Any, rise: int, end: int
 ) -> tuple[int, int]:
     """Cut the higher side down to the other, then drop last points that came from outside."""
-    start, left, right = descent["top"], reach[descent["top"]], reach[end + 1]
+    start, left, right = descent.top, reach[descent.top], reach[end + 1]
     if left * drop >= right:
-        while reach[start + 1] > right and start < descent["foot"]:
+        while reach[start + 1] > right and start < descent.foot:
             start += 1
     elif right * drop >= left:
         while reach[end - 1] > left and end > rise:

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from hdbgeo.errors import OutputError, ParameterError
@@ -187,8 +188,7 @@ def _own_files(folder: str) -> list[str]:
     present = os.listdir(folder) if os.path.exists(folder) else []
     own = set()
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        with open(os.path.join(folder, MANIFEST)) as manifest:
-            own = {MANIFEST, *json.load(manifest)["files"]}
+        own = {MANIFEST, *json.loads(Path(folder, MANIFEST).read_bytes())["files"]}
     for name in sorted(set(present) - own):
         raise OSError(errno.ENOTEMPTY, f"it holds {name!r}, which hdbgeo did not write")
     return present

@@ -126,7 +126,7 @@ def _floats_hold(numbers: pa.ChunkedArray) -> bool:
 
 
 def common_type(types: list[pa.DataType]) -> pa.DataType:
-    """One type for a column that has these in different files. Text holds what nothing else does."""
+    """One type for a column that has these in different files. Text holds anything."""
     known = {kind for kind in types if kind != pa.null()}
     if len(known) == 1:
         return known.pop()

@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 import hdbgeo
@@ -55,7 +54,7 @@ def check_registry(outputs: Outputs) -> None:
 
 def deliver(job: Job, outputs: Outputs, found: Found, write_rows: WriteRows) -> None:
     with contextlib.ExitStack() as until_committed:
-        names, extra = None, {}
+        names, extra = None, dict[str, int]()
         if outputs.registry:
             names, extra = _update_registry(job, outputs.registry, found, until_committed)
         announce("writing")
@@ -123,18 +122,14 @@ def _centroid_table(found: Found, names: Names | None) -> pa.Table:
 def _gtfs(centres: Centroids, names: Names | None) -> pa.Table:
     ids = (names.ids if names else pa.array(centres.cluster)).to_pylist()
     given = names.names if names else [None] * len(ids)
-    first = list(
-        {
-            stop_id: row for row, stop_id in reversed(list(enumerate(ids))) if stop_id is not None
-        }.values()
-    )
-    rows = np.sort(np.array(first, int)).tolist()
-    return pa.table({
-        "stop_id": pa.array([str(ids[row]) for row in rows], pa.string()),
-        "stop_name": pa.array([" ".join((given[row] or f"Stop {ids[row]}").split()) for row in rows], pa.string()),
-        "stop_lat": pa.array([f"{value:.7f}" for value in centres.lat[rows]], pa.string()),
-        "stop_lon": pa.array([f"{value:.7f}" for value in centres.lon[rows]], pa.string()),
-    })  # fmt: skip
+    rows: dict[str, tuple[str, ...]] = {}
+    for stop_id, name, lat, lon in zip(ids, given, centres.lat, centres.lon, strict=True):
+        if stop_id is not None:  # an earlier day, run again, may have parts of one stop
+            one_line = " ".join((name or f"Stop {stop_id}").split())
+            rows.setdefault(stop_id, (str(stop_id), one_line, f"{lat:.7f}", f"{lon:.7f}"))
+    header = "stop_id", "stop_name", "stop_lat", "stop_lon"
+    columns = [pa.array([row[i] for row in rows.values()], pa.string()) for i in range(len(header))]
+    return pa.table(columns, header)
 
 
 def _counts(found: Found) -> dict[str, Any]:
@@ -161,9 +156,8 @@ def _details(job: Job, outputs: Outputs, found: Found) -> dict[str, Any]:
 def _tell(job: Job, outputs: Outputs, found: Found, summary: dict[str, Any]) -> None:
     say, points = job.report.say, summary["rows"] - summary["skipped"]
     say(f"{points:,} points" + (f" ({'; '.join(found.remarks)})" if found.remarks else ""))
-    say(
-        f"{summary['clusters']:,} clusters, {found.noise:,} noise points ({found.noise / max(points, 1):.1%})"
-    )
+    share = found.noise / max(points, 1)
+    say(f"{summary['clusters']:,} clusters, {found.noise:,} noise points ({share:.1%})")
     if summary["clusters"]:
         centres = found.centroids
         widest = centres.max_radius_m.argmax()

@@ -47,7 +47,7 @@ def write_map(
             assert step.centres
             labels = tree.cluster_indices(parameters._replace(eps=eps), shown)
             views[eps] = page.View(
-                *step.centres[:2], step.count, step.centres.radius_m, step.noise, labels
+                *step.centres[:2], step.size, step.centres.radius_m, step.noise, labels
             )
 
     announce("map")

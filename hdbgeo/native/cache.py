@@ -20,11 +20,11 @@ ENTRY = "hdbgeo_entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 _engines: list[llvm.ExecutionEngine] = []  # each owns the memory of one kernel's code
-_lock = threading.RLock()
+_lock = threading.Lock()
 # A child forked during a compile would inherit LLVM's locks held.
 os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
-)  # type: ignore[attr-defined]
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 
 
 def load(name: str, layout: str, compile_kernel: Callable[[], bytes]) -> Callable[[bytes], int]:

@@ -110,4 +110,4 @@ def scratch(count: int, dtype: Any) -> Array:
 
 
 def lower_atomically(array: Array, index: int, value: float) -> None:
-    """`array[index] = min(array[index], value)` across threads, for floats that are not negative."""
+    """`array[index] = min(array[index], value)` across threads. Neither may be negative."""

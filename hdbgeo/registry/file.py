@@ -152,13 +152,14 @@ def registry_bytes(registry: Registry) -> bytes:
     # The prefix keeps GDAL from taking the text for JSON and rewriting it.
     copy = {_COPY: "keep " + msgspec.json.encode(registry.state).decode()}
     head = {"type": "FeatureCollection", _MEMBER: registry.state, **registry.members}
-    lines = []
+    lines: list[bytes] = []
     for stop in registry.stops:
         record = {k: v for k, v in msgspec.structs.asdict(stop.record).items() if v is not None}
+        record |= stop.properties | ({} if lines else copy)
         feature = {
             "type": "Feature",
             **stop.members,
-            "properties": {**record, **stop.properties, **({} if lines else copy)},
+            "properties": record,
             "geometry": {"type": "Point", "coordinates": [stop.lon, stop.lat, *stop.height]},
         }
         lines.append(_one_line(feature))

@@ -9,7 +9,8 @@ from hdbgeo.core.levels import EARTH_RADIUS_M
 from hdbgeo.core.sphere import embed
 from hdbgeo.native.kernel import Array
 
-# A pair's reach: at least the first; the larger radius up to the second; the smaller up to the third.
+# A pair's reach is the larger radius, kept between the first two of these; or the smaller radius,
+# up to the third.
 _LEAST_REACH_M, _MOST_FOR_ONE_M, _MOST_REACH_M = 12.0, 30.0, 100.0
 
 

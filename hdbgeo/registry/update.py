@@ -46,12 +46,13 @@ def enter(registry: Registry, run: Sighting) -> Entered:
     if is_new:
         state.runs.append(name)
     number = state.runs.index(name) + 1
+    # The same run again gets the same ids, as far as no later run has seen those stops.
     settled = {
-        stop.record.last_cluster: index
-        for index, stop in enumerate(stops)
-        if not is_new
+        cluster: index
+        for index, stop in enumerate([] if is_new else stops)
+        if (cluster := stop.record.last_cluster) is not None
         and stop.record.last_run == number
-        and stop.record.last_cluster in range(len(run.lat))
+        and 0 <= cluster < len(run.lat)
     }
     found = match(*_places(run, stops), settled)
     if is_new:
@@ -124,12 +125,10 @@ def _add_and_link(registry: Registry, run: Sighting, found: Matches) -> Array:
 def _record(stops: list[Stop], stop_of: Array, run: Sighting, number: int) -> None:
     """A position is a running mean, in which one run pulls by no more than a few metres."""
     seen = [stops[index] for index in stop_of]
-    lat, lon, radius, runs, total = (
-        np.array([
-            (s.lat, s.lon, s.record.radius_m or 0, s.record.runs_seen or 0, s.record.total_count or 0)
-            for s in seen
-        ]).reshape(-1, 5).T
-    )  # fmt: skip
+    known = [
+        (s.lat, s.lon, s.record.radius_m, s.record.runs_seen, s.record.total_count) for s in seen
+    ]
+    lat, lon, radius, runs, total = np.nan_to_num(np.array(known, float)).reshape(-1, 5).T
     evidence = np.minimum(run.size, _FULL_EVIDENCE)
     before = np.minimum(total / np.maximum(runs, 1), _FULL_EVIDENCE) * np.minimum(
         runs, _MEMORY_RUNS

@@ -12,7 +12,7 @@ from hdbgeo.native.kernel import Array
 require_extra("matplotlib", "plot")
 
 import matplotlib  # noqa: E402
-from matplotlib.ticker import FuncFormatter  # noqa: E402
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter  # noqa: E402
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,19 +48,18 @@ def logarithmic_y(ax: "Axes", label: str) -> None:
     ax.set_yscale("log")
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     low, high = ax.get_ylim()
-    ax.yaxis.set_minor_formatter(
-        FuncFormatter(lambda value, _: f"{value:.3g}" if high < 12 * low else "")
-    )
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 2000 * low else (1,)))
+    ax.yaxis.set_minor_formatter(NullFormatter())
     ax.set_ylabel(label)
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def mark_eps(ax: "Axes", eps: float, cloud: Cloud) -> None:
+def mark_eps(ax: "Axes", eps: float, cloud: Cloud, corner: str = "upper left") -> None:
     if eps > 0:
         label = f"eps = {eps:g}{' m' * cloud.scale.spherical}"
         ax.axhline(eps, color=ACCENT, linestyle="--", linewidth=1, label=label)
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="upper left", frameon=False)
+        ax.legend(loc=corner)
 
 
 def lowest_shown(distances: Array) -> float:

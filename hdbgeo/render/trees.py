@@ -95,7 +95,7 @@ def draw_condensed_tree(
     shown = f"{np.count_nonzero(kept[chosen])} of {len(chosen):,} clusters shown"
     ax.set_title(f"Condensed tree, {shown}", fontsize=11)
     logarithmic_y(ax, in_units("mutual reachability", cloud))
-    mark_eps(ax, eps, cloud)
+    mark_eps(ax, eps, cloud, "lower left")
     return ax
 
 
@@ -118,7 +118,7 @@ def _prune(tree: CondensedTree, chosen: Array) -> Array:
 def _chain(tree: CondensedTree, kept: Array) -> tuple[Array, Array]:
     """Each candidate's branch or -1, and each branch's first candidate. Parents come first."""
     children = np.bincount(tree.parent[kept & (tree.parent >= 0)], minlength=len(kept))
-    branch_of, tops = np.full(len(kept), -1), []
+    branch_of, tops = np.full(len(kept), -1), list[int]()
     for candidate in np.flatnonzero(kept)[::-1]:
         parent = tree.parent[candidate]
         if parent >= 0 and children[parent] == 1:

@@ -21,7 +21,7 @@ _STEADY_AGREEMENT, _STEADY_CHANGE = 0.98, 0.02
 class Step(NamedTuple):
     """The clusters at one eps."""
 
-    count: Array
+    size: Array
     centres: Centres | None
     noise: int
     agreement: float  # the adjusted Rand index with the step before; NaN for the first

@@ -46,7 +46,7 @@ class DaskPool:
             self._client.submit(_run, _Call(hdbgeo.__version__, task, these), pure=False)
             for these in arguments
         ]
-        results, waiting = {}, set(futures)
+        results, waiting = dict[Any, Any](), set(futures)
         while waiting:
             try:
                 done, waiting = distributed.wait(waiting, _PATIENCE_S, "FIRST_COMPLETED")

@@ -35,9 +35,9 @@ def pack(
             "--by, or give the workers more memory"
         )
     is_large = sizes > usual_sites // 2
-    unit_of = np.where(is_large, -np.cumsum(is_large), np.cumsum(sizes * ~is_large) // usual_sites)[
-        component
-    ]
+    unit_of = np.where(
+        is_large, -np.cumsum(is_large, dtype=np.int64), np.cumsum(sizes * ~is_large) // usual_sites
+    )[component]
     order = np.argsort(unit_of, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(unit_of[order])) + 1) if len(order) else []
     return [Fragments(*(column[group] for column in fragments)) for group in groups]

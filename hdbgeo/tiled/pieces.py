@@ -124,7 +124,7 @@ def write_part(context: Context, index: int, piece: Piece, sections: Array, part
 
 
 def _answers(context: Context, index: int, sections: Array) -> tuple[Array, Array]:
-    """The answers for a piece, from where `sections` says that each tile has them; and each row's."""
+    """The piece's answers, which `sections` locates in each tile's; and each row's index."""
     scratch = context.scratch
     parts = (
         scratch.load("answers", tile, part=slice(*at))

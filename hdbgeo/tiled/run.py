@@ -197,6 +197,6 @@ class TiledRun:
 
 
 def _sections(counts: Array) -> Array:
-    """`counts[i, j]` entries for j stand in i's file. Returns, by j and then i, their start and stop."""
+    """The file of i has `counts[i, j]` entries for j. Their start and stop, by j and then i."""
     stops = np.cumsum(counts, axis=1, dtype=np.int32).T
     return np.stack([stops - counts.T, stops], axis=2)

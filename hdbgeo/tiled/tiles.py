@@ -78,7 +78,7 @@ def cluster_tile(
 
 
 def _gather(context: Context, sections: Array, most_sites: int) -> tuple[Array, Array]:
-    """The tile's sites from all pieces, and the site of each entry. Repeats are collapsed early."""
+    """The sites from all pieces, and each entry's site. Repeats are collapsed early."""
     parts, of_entry, waiting = [np.empty(0, SITE)], np.empty(0, np.int32), 0
     for piece, (start, stop) in enumerate(sections):
         if start < stop:
@@ -120,7 +120,7 @@ def find_fragments(context: Context, tile: int, sites: Array, sizes: Array) -> A
 def answer(
     context: Context, tile: int, merged: list[tuple[int, slice]], first_label: Array
 ) -> None:
-    """Write the final answer for each entry that was routed here, in the order they came."""
+    """Write the final answer for each entry that was routed here, in their order."""
     scratch = context.scratch
     answers = scratch.load("inner", tile)
     for unit, part in merged:
@@ -128,8 +128,8 @@ def answer(
         found = found[found["index"] >= 0]
         answers[found["index"]] = found["answer"]
     members = np.flatnonzero(answers["cluster"] >= 0)
-    unit, number = np.divmod(answers["cluster"][members], 1 << UNIT_SHIFT)
+    units, number = np.divmod(answers["cluster"][members], 1 << UNIT_SHIFT)
     answers["cluster"][members] = np.load(scratch.path("labels"), mmap_mode="r")[
-        first_label[unit] + number
+        first_label[units] + number
     ]
     scratch.save(answers[scratch.load("entries", tile)], "answers", tile)

@@ -15,7 +15,7 @@ from hdbgeo.formats.read.header import Header, find_header
 from hdbgeo.formats.read.position_names import named_pairs
 from hdbgeo.formats.read.records import Loaded, ReadOptions
 from hdbgeo.formats.read.scanning import find_byte, line_at
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import Array, inline, kernel
 
 _QUOTE, _SPACE, _CR, _LF = b'" \r\n'
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
@@ -61,19 +61,22 @@ def _bad_quote(data: Array, start: int, separator: int) -> int:
     opening = find_byte(data, start, _QUOTE)
     while opening < len(data):
         after, before = opening + 1, data[opening - 1]
-        if opening == start or before == separator or before == _LF or before == _CR:
+        if opening == start or _ends_cell(before, separator):
             after = find_byte(data, after, _QUOTE) + 1
             while after < len(data) and data[after] == _QUOTE:
                 after = find_byte(data, after + 1, _QUOTE) + 1
             while after < len(data) and data[after] == _SPACE != separator:
                 after += 1
             following = data[after] if after < len(data) else _LF
-            if after > len(data) or not (
-                following == separator or following == _LF or following == _CR
-            ):
+            if after > len(data) or not _ends_cell(following, separator):
                 return opening
         opening = find_byte(data, after, _QUOTE)
     return -1
+
+
+@inline
+def _ends_cell(byte: int, separator: int) -> bool:
+    return (byte == separator) | (byte == _LF) | (byte == _CR)
 
 
 def _parse(data: bytes, header: Header, ragged: list[pyarrow.csv.InvalidRow] | None) -> pa.Table:
@@ -108,7 +111,7 @@ def _parse(data: bytes, header: Header, ragged: list[pyarrow.csv.InvalidRow] | N
 
 def _parse_ragged(data: bytes, header: Header) -> pa.Table:
     """Short rows are padded with nulls, and keep their place."""
-    too_long = InputError(f"a row is longer than the limit of {MOST_RECORD_BYTES >> 20} MiB")
+    too_long = InputError(f"a row is over the limit of {MOST_RECORD_BYTES >> 20} MiB")
     ragged: list[pyarrow.csv.InvalidRow] = []
     try:
         table = _parse(data, header, ragged)
@@ -116,7 +119,7 @@ def _parse_ragged(data: bytes, header: Header) -> pa.Table:
         raise (too_long if "straddl" in str(error) else InputError(str(error))) from None
     lengths = [len(row.text) for row in ragged]
     lengths.append(
-        sum(pc.binary_length(cells).to_numpy() for cells in table.columns).max(initial=0)
+        np.max(sum(pc.binary_length(cells).to_numpy() for cells in table.columns), initial=0)
     )
     if max(lengths) > MOST_RECORD_BYTES:
         raise too_long

@@ -60,7 +60,7 @@ def _layer(path: str, wanted: str | None) -> str:
     names = [name for name, _ in layers]
     likely = [name for name, shape in layers if shape] or names
     if wanted in names or len(names) == 1 or (wanted is None and len(likely) == 1):
-        return wanted if wanted in names else likely[0]
+        return str(wanted if wanted in names else likely[0])
     raise InputError(f"choose one of its layers with --layer: {', '.join(map(repr, names))}")
 
 

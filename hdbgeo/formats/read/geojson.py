@@ -46,7 +46,7 @@ def read_geojson(data: bytes) -> Loaded:
     ends = np.cumsum(np.fromiter(map(len, features), np.int64, len(features)))
     if len(ends) and (too_long := np.diff(ends, prepend=0) > MOST_RECORD_BYTES).any():
         raise InputError(
-            f"feature {too_long.argmax() + 1} is longer than the limit of {MOST_RECORD_BYTES >> 20} MiB"
+            f"feature {too_long.argmax() + 1} is over the limit of {MOST_RECORD_BYTES >> 20} MiB"
         )
     if not features:
         return Loaded(pa.table({}))

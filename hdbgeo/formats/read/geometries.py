@@ -15,7 +15,10 @@ from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import parallel
 
 WKB_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("x", "<f8"), ("y", "<f8")])
-_WKT = r"(?i)^\s*(?:SRID=[0-9]+;)?(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)[\sZM]*(?:\(|EMPTY)"
+_WKT = (
+    r"(?i)^\s*(?:SRID=[0-9]+;)?(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)"
+    r"[\sZM]*(?:\(|EMPTY)"
+)
 _WKT_POINT = (
     rf"(?i)^\s*(?:SRID=(?P<srid>[0-9]+);)?POINT\s*(?P<axes>Z?M?)\s*\(\s*(?P<x>{NUMBER})"
     rf"\s+(?P<y>{NUMBER})(?:\s+(?P<z>{NUMBER}))?(?:\s+{NUMBER})?\s*\)\s*$"

@@ -36,7 +36,9 @@ class _Children(NamedTuple):
 def members(objects: pa.Array) -> dict[str, pa.Array]:
     """A column for each key. It is null in rows that lack the key, or are not objects."""
     children = _split(objects, _BRACE)
-    keys = children.spans.take(np.arange(0, 4 * len(children.row), 4, np.int32)).dictionary_encode()
+    keys = children.spans.take(
+        np.arange(0, 4 * len(children.row), 4, dtype=np.int32)
+    ).dictionary_encode()
     if len(keys.dictionary) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} different keys")
     # One key can be spelled in several ways, with and without escapes.
@@ -122,10 +124,10 @@ def _after_value(data: Array, at: int) -> tuple[int, int]:
         if byte == _QUOTE:
             at = _after_string(data, at)
             continue
-        if byte == _BRACE or byte == _BRACKET:
+        if (byte == _BRACE) | (byte == _BRACKET):
             depth += 1
             deepest = max(deepest, depth)
-        elif byte == _END_BRACE or byte == _END_BRACKET:
+        elif (byte == _END_BRACE) | (byte == _END_BRACKET):
             if depth == 0:
                 return at, deepest
             depth -= 1

@@ -83,7 +83,7 @@ def _single_columns(sample: pa.Table) -> list[Candidate]:
 def _mostly_degrees(sample: pa.Table, candidate: Candidate) -> bool:
     found = read_candidate(sample, candidate, lambda _: None)
     good = (np.abs(found.y) <= 90) & (np.abs(found.x) <= 180)
-    return 2 * np.count_nonzero(good) > np.count_nonzero(found.problem != Problem.EMPTY)
+    return bool(2 * good.sum() > (found.problem != Problem.EMPTY).sum())
 
 
 def read_candidate(table: pa.Table, candidate: Candidate, warn: Warn) -> Coordinates:

@@ -96,8 +96,8 @@ def _refuse_mostly_bad(tallies: list[Tally], share: int) -> None:
     if skipped * share > rows:
         worst = max(tallies, key=lambda tally: tally.skipped)
         raise InputError(
-            f"{worst.name}: {skipped:,} of {rows:,} rows have no usable position in {worst.origin}: "
-            f"{_reasons(tallies)}. {worst.cause}."
+            f"{worst.name}: {skipped:,} of {rows:,} rows are unusable, with positions from "
+            f"{worst.origin}: {_reasons(tallies)}. {worst.cause}."
         )
 
 

@@ -63,6 +63,7 @@ def _to_wkb(shapes: Positions | Array) -> pa.Array:
 
     if isinstance(shapes, Positions):
         lat, lon, height = shapes
+        assert height is not None
         flat, raised = shapely.points(lon, lat), shapely.points(lon, lat, height)
         shapes = np.where(
             np.isnan(lat), np.array(None), np.where(np.isfinite(height), raised, flat)

@@ -1,0 +1,109 @@
+"""How good the stops are: against true stops, and from day to day."""
+
+import numpy as np
+import pyarrow.csv
+import pyarrow.parquet as pq
+from scipy.spatial import KDTree
+
+import hdbgeo
+from benchmarks.harness import markdown, public
+from benchmarks.ride_log import ride_log
+from hdbgeo.registry.file import Registry
+from hdbgeo.registry.matching import vectors_m
+from hdbgeo.registry.update import Sighting, enter
+
+
+def ids_of_rows(registry, lat, lon, max_eps):
+    """Enter a day. Noise has the id 0."""
+    result = hdbgeo.cluster(lat, lon, max_eps=max_eps)
+    found = result.centroids
+    sighting = Sighting(found.lat, found.lon, found.radius_m, found.count, None, "2026-03-02")
+    return np.array([*enter(registry, sighting).ids, 0])[result.labels]
+
+
+def commonest_ids(stops, ids):
+    """For each true stop with 8 or more rows, the id that most of those with one got."""
+    busy = np.flatnonzero(np.bincount(stops[stops >= 0]) >= 8)
+    pairs, counts = np.unique([stops[ids > 0], ids[ids > 0]], axis=1, return_counts=True)
+    commonest = dict(pairs[:, np.argsort(counts, kind="stable")].T.tolist())
+    return {stop: commonest.get(stop) for stop in busy}
+
+
+def share_kept(days, max_eps):
+    """`days` are (lat, lon, true stop). Of the stops busy on the first and the last."""
+    registry = Registry()
+    seen = [
+        commonest_ids(stops, ids_of_rows(registry, lat, lon, max_eps)) for lat, lon, stops in days
+    ]
+    return np.mean([seen[0][stop] == (seen[-1][stop] or -1) for stop in seen[0].keys() & seen[-1]])
+
+
+def share_keeping_ids(rows, max_eps, seed=0):
+    logs = (ride_log(rows, seed, day)[0] for day in range(7))
+    return share_kept(
+        [[log[name].to_numpy() for name in ("lat", "lon", "true_stop")] for log in logs], max_eps
+    )
+
+
+def austin():
+    pings = pq.read_table(public("truth/austin_bus_standstill_points.parquet"))
+    stops = pyarrow.csv.read_csv(public("truth/austin_stops.csv"))
+    return pings, stops, KDTree(vectors_m(stops["lat"].to_numpy(), stops["lon"].to_numpy()))
+
+
+def against_official_stops():
+    pings, stops, official = austin()
+    busy = stops["n_points_within_30m"].to_numpy() >= 10
+    for name, parameters in {
+        "plain HDBSCAN": {"eps": 0},
+        "hybrid, 5 m": {},
+        "hybrid, 10 m, ceiling 25 m": {"eps": 10, "max_eps": 25},
+        "DBSCAN, 5 m": {"algorithm": "dbscan"},
+    }.items():
+        result = hdbgeo.cluster(pings["lat"], pings["lon"], **parameters)
+        centres = vectors_m(result.centroids.lat, result.centroids.lon)
+        found = KDTree(centres).query(official.data)[0] <= 20
+        yield {
+            "method": name,
+            "clusters": result.n_clusters,
+            "noise": f"{(result.labels < 0).mean():.0%}",
+            "recall": f"{found[busy].mean():.2f}",
+            "precision": f"{found.sum() / result.n_clusters:.2f}",
+        }
+
+
+def austin_days(name):
+    """A ping belongs to the official stop within 20 m of it."""
+    pings, official = pq.read_table(public(name)), austin()[2]
+    lat, lon = pings["lat"].to_numpy(), pings["lon"].to_numpy()
+    metres, stop = official.query(vectors_m(lat, lon))
+    local_day = (pings["time"].to_numpy() - np.timedelta64(9, "h")).astype("M8[D]")
+    days = [(local_day == day) & (lat != 0) for day in np.unique(local_day)]
+    return [
+        (lat[rows], lon[rows], np.where(metres <= 20, stop, -1)[rows])
+        for rows in days
+        if rows.sum() > 3000
+    ]
+
+
+def main():
+    def both(share):
+        return {"`--max-eps 25m`": f"{share(25):.2%}", "no ceiling": f"{share(None):.2%}"}
+
+    rows = [
+        {
+            "days": "7 generated, 200,000 rides each",
+            **both(lambda eps: share_keeping_ids(200_000, eps, seed=5)),
+        }
+    ]
+    if public("truth"):
+        markdown("Against Austin's official stops", against_official_stops())
+        days = austin_days("real/austin_bus_pings.parquet")
+        rows.append(
+            {"days": f"{len(days)} of Austin's pings", **both(lambda eps: share_kept(days, eps))}
+        )
+    markdown("Stops that keep their id", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,183 @@
+"""Faults that a job under cron meets, each in a real process."""
+
+import os
+import resource
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hdbgeo.native.workers import usable_cores
+from tests.places import ROOT, SAMPLE
+from tests.program import COMMAND, features, hdbgeo
+
+PICKUPS = SAMPLE / "pickups.csv"
+
+
+@pytest.fixture
+def earlier():
+    """Yesterday's outputs. They must be whole, and alone, when the test ends."""
+    for name in "a.geojson", "b.geojson":
+        Path(name).write_text("yesterday")
+    yield ["-o", "a.geojson", "--centroids", "b.geojson"]
+    assert {path.name: path.read_text() for path in Path().iterdir()} == dict.fromkeys(
+        ["a.geojson", "b.geojson"], "yesterday"
+    )
+
+
+def limit(kind, value):
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (value, value))}
+
+
+def test_a_full_disk(earlier):
+    done = hdbgeo("cluster", PICKUPS, *earlier, status=1, **limit(resource.RLIMIT_FSIZE, 50_000))
+    assert "cannot write a.geojson" in done.stderr
+    assert (
+        "No space"
+        in hdbgeo("cluster", PICKUPS, *earlier, "--summary", "/dev/full", status=1).stderr
+    )
+
+
+def test_running_out_of_memory(earlier):
+    endless = {"cwd": os.getcwd(), **limit(resource.RLIMIT_AS, 3 << 30)}
+    assert "out of memory" in hdbgeo("cluster", "/dev/zero", *earlier, status=1, **endless).stderr
+
+
+def stuck_while_writing():
+    """A run that has put one output aside, and waits for its reader to take the other."""
+    process = subprocess.Popen(
+        [*COMMAND, "cluster", PICKUPS, "-q", "-o", "-", "--centroids", "b.geojson"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    process.stdout.read(10)
+    assert len(list(Path().glob(".b.geojson.*"))) == 1
+    return process
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_stops_and_cleans_up(earlier, number):
+    with stuck_while_writing() as process:
+        process.send_signal(number)
+        assert process.wait(30) == 128 + number and process.stderr.read() == b""
+
+
+def test_a_closed_pipe_ends_silently(earlier):
+    with stuck_while_writing() as process:
+        process.stdout.close()
+        assert process.wait(30) == 128 + signal.SIGPIPE and process.stderr.read() == b""
+
+
+def test_the_next_run_clears_what_a_kill_left(earlier):
+    with stuck_while_writing() as process:
+        hdbgeo("cluster", "missing.csv", *earlier, status=1)
+        assert len(os.listdir()) == 3  # a live run's file is left alone
+        process.kill()
+    hdbgeo("cluster", "missing.csv", *earlier, status=1)
+
+
+def test_an_input_is_never_an_output():
+    shutil.copy(PICKUPS, "in.csv")
+    os.symlink("in.csv", "link.csv")
+    os.link("in.csv", "hard.csv")
+    for name in "./in.csv", "link.csv", "hard.csv":
+        assert (
+            "both an input and an output"
+            in hdbgeo("cluster", "in.csv", "-o", name, status=2).stderr
+        )
+    with open("in.csv") as redirected:
+        assert (
+            subprocess.run([*COMMAND, "cluster", "-", "-o", "in.csv"], stdin=redirected).returncode
+            == 2
+        )
+    assert Path("in.csv").read_bytes() == PICKUPS.read_bytes()
+
+
+def test_links_modes_pipes_and_devices():
+    Path("real.geojson").touch(0o640)
+    os.symlink("real.geojson", "link.geojson")
+    os.mkfifo("pipe")
+    with subprocess.Popen(["cat", "pipe"], stdout=subprocess.PIPE) as reader:
+        hdbgeo("cluster", "/dev/stdin", "-o", "link.geojson", "--centroids", "pipe", "--summary", "/dev/null",
+               "--footprints", "new.csv", stdin=PICKUPS.read_bytes(), umask=0o077)  # fmt: skip
+        assert len(features(reader.stdout.read())) == 14
+    assert os.path.islink("link.geojson") and len(features("real.geojson")) == 1100
+    assert [stat.S_IMODE(os.stat(name).st_mode) for name in ("real.geojson", "new.csv")] == [
+        0o640,
+        0o600,
+    ]
+    assert stat.S_ISFIFO(os.stat("pipe").st_mode)
+
+
+def test_the_compile_cache_through_races_damage_and_upgrades():
+    shutil.copytree(ROOT / "hdbgeo", "hdbgeo")  # `python -m` finds this copy first
+    environment = {"HDBGEO_CACHE": os.path.abspath("cache")}
+    arguments = [*COMMAND, "cluster", PICKUPS, "-o", "-"]
+    racing = [
+        subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        for _ in range(2)
+    ]
+    (expected, said), (other, also_said) = (process.communicate() for process in racing)
+    assert (
+        expected == other and len(features(expected)) == 1100 and b"compiling" in said + also_said
+    )
+
+    warm = subprocess.run(
+        [sys.executable, "-X", "importtime", *arguments[1:]], env=environment, capture_output=True
+    )
+    assert (
+        warm.stdout == expected and b"numba" not in warm.stderr and b"compiling" not in warm.stderr
+    )
+
+    for path, keep in zip(sorted(Path("cache").glob("*/*_e*")), (0, 40, -1), strict=False):
+        path.write_bytes(path.read_bytes()[:keep])
+    mended = hdbgeo(*arguments[3:], env=environment)
+    assert mended.stdout == expected and "compiling" in mended.stderr
+
+    helper = Path("hdbgeo/core/levels.py")  # inlined into kernels of other files
+    helper.write_text(
+        helper.read_text().replace("return np.rint(distance * ", "return np.rint(2 * distance * ")
+    )
+    assert hdbgeo(*arguments[3:], env=environment).stdout != expected
+
+
+def test_no_home_and_nothing_writable():
+    """Root may write anywhere, so the home is a place where no folder can be."""
+    environment = {"HOME": "/dev/null", "PYTHONDONTWRITEBYTECODE": "1"}
+    done = hdbgeo("cluster", PICKUPS, "-q", "-o", "-", env=environment)
+    assert len(features(done.stdout)) == 1100 and done.stderr == "" and os.listdir() == []
+
+
+def test_an_empty_environment():
+    assert len(features(hdbgeo("cluster", PICKUPS, "-o", "-", env={}).stdout)) == 1100
+
+
+def test_a_cache_that_others_can_write_is_not_used():
+    script = "from hdbgeo.native.cache import _folder; print(_folder())"
+    environment = {"HDBGEO_CACHE": os.getcwd()}
+    folder = subprocess.check_output(
+        [sys.executable, "-c", script], env=environment, text=True
+    ).strip()
+    os.chmod(folder, 0o777)
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"None\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "capped"),
+    [
+        ({"cpu.max": "50000 100000\n"}, True),
+        ({"cpu.max": "max 100000\n"}, False),
+        ({"cpu/cpu.cfs_quota_us": "100000\n", "cpu/cpu.cfs_period_us": "100000\n"}, True),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, False),
+    ],
+)
+def test_a_containers_quota_caps_the_threads(files, capped):
+    os.mkdir("cpu")
+    for name, text in files.items():
+        Path(name).write_text(text)
+    assert usable_cores(Path()) == (1 if capped else usable_cores(Path("none")))

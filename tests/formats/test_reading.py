@@ -1,0 +1,205 @@
+import gzip
+import json
+from pathlib import Path
+
+import geopandas
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import shapely
+
+from hdbgeo import InputError
+from tests.formats.files import positions, read, write
+from tests.program import features
+
+CLEAN = "name,lat,lon\nKöln €5,50.5,-6.25\nb,51.25,7.5\n"
+PLACES = [(50.5, -6.25), (51.25, 7.5)]
+GERMAN = "name;Breitengrad;Längengrad\nKöln €5;50,5;-6,25\nb;51,25;7,5\n"
+
+
+def feature(lat, lon, **members):
+    geometry = {"type": "Point", "coordinates": [lon, lat]}
+    return {"type": "Feature", "geometry": geometry, "properties": {"name": "Köln €5"}, **members}
+
+
+FEATURES = [feature(*place) for place in PLACES]
+COLLECTION = json.dumps({"type": "FeatureCollection", "features": FEATURES})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.replace(",", separator) for separator in ",;\t|"),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",\n", "\n \n")),
+        *(GERMAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        CLEAN.strip(),
+        CLEAN + "\x1a",
+        "sep=;\n" + GERMAN,
+        "Export of lat, lon\n\nFrom: somewhere,,\n" + CLEAN,
+        CLEAN.replace("7.5", "7.5,"),
+        'name,lat,lon\nKöln €5,"50,5","-6,25"\n"b","51,25","7,5"\n',
+        "name, lat, lon\nKöln €5, 50.5, -6.25\nb, +51.25 , 7.5\n",
+        "name,lat,lon\nKöln €5,50°30'N,6° 15′ 0″ W\nb,N 51:15:00,7.5°\n",
+        "name,latitud,longitud\nKöln €5,50.5 N,6.25 O\nb,51.25,7.5\n",
+        "name,the_geom\nKöln €5,POINT (-6.25 50.5)\nb,point z(7.5 51.25 3)\n",
+        'Title\nname,Location\nKöln €5,"(50.5, -6.25)"\nb,"(51.25, 7.5)"\n',
+        "name;lon_lat\nKöln €5;[-6.25, 50.5]\nb;[7.5, 51.25]\n",
+        "name,geom\n" + "".join(f"Köln €5,{shapely.Point(x, y).wkb_hex}\n" for y, x in PLACES),
+        gzip.compress(CLEAN.encode()),
+        pa.compress(COLLECTION.encode(), "zstd", asbytes=True),
+        COLLECTION,
+        COLLECTION.encode("utf-16"),
+        json.dumps(json.loads(COLLECTION), indent=2, sort_keys=True),
+        json.dumps(FEATURES),
+        "\n".join(map(json.dumps, FEATURES)),
+        "".join(f"\x1e{json.dumps(one, indent=1)}\n" for one in FEATURES),
+        "\n".join(json.dumps({"name": "Köln €5", "lat": y, "lon": x}) for y, x in PLACES),
+    ],
+)
+def test_files_as_people_save_them(content):
+    points = read(content)
+    assert positions(points) == PLACES
+    assert features(write(points, "out.geojson"))[0]["properties"]["name"] == "Köln €5"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "LAT,LNG", "Latitude (Decimal Degrees),Longitude (Decimal Degrees)", "y,x", "stop_lat,stop_lon",
+        "pickup_latitude,pickup_longitude", "decimalLatitude,decimalLongitude", "gpslat,gpslong",
+        "Latitude [°N],Longitude [°E]", "Breite,Länge", "COORD_Y,COORD_X", "lat_wgs84,lon_wgs84",
+        " Lat. , Long. ", "YCOORD,XCOORD",
+    ],
+)  # fmt: skip
+def test_names_of_positions(header):
+    assert positions(read(f"plate,{header},length\nx,50.5,-6.25,4\n")) == PLACES[:1]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("50.5\t-6.25\n51.25\t7.5\n", {"lat": "1", "lon": "2"}),
+        ("A title\na,b\n50.5,-6.25\n51.25,7.5\n", {"lat": "1", "lon": "2"}),
+        ("title\nu;v\n-6,25;50,5\n7,5;51,25\n", {"lat": "V", "lon": "u"}),
+        (CLEAN.replace("Köln €5", "Москва").encode("cp1251"), {"encoding": "cp1251"}),
+        ("x,y\n-695746.8175,6533321.5672\n834896.1809,6665636.0413\n", {"crs": "EPSG:3857"}),
+        ("lat,lon,snap_lat,snap_lon\n50.5,-6.25,1,1\n51.25,7.5,1,1\n", {}),
+    ],
+)
+def test_options(content, options):
+    assert positions(read(content, **options)) == [
+        pytest.approx(place, abs=1e-3) for place in PLACES
+    ]
+
+
+def test_bad_rows_keep_their_place_and_are_counted():
+    rows = [
+        "a,,",
+        "b,north,1",
+        "c,95,1",
+        "d,0,0",
+        "short",
+        ",,",
+        *["good,50.5,-6.25"] * 6,
+        "Total,12",
+    ]
+    warnings = []
+    points = read("name,lat,lon\n" + "\n".join(rows), warnings=warnings)
+    assert positions(points) == [None] * 6 + [PLACES[0]] * 6 + [None]
+    assert points.table["name"].to_pylist() == [row.split(",")[0] for row in rows]
+    (warning,) = warnings
+    for part in (
+        "7 of 13",
+        "3 with no position (rows 1, 5, 13)",
+        "unreadable (row 2)",
+        "range (row 3)",
+        "0,0 (row 4)",
+    ):
+        assert part in warning
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (CLEAN + "c,,\n", {"strict": True}, r"--strict.*row 3"),
+        ("lat,lon\n116.3,39.9\n", {}, "swapped"),
+        ("x,y\n530171,179738\n", {}, "projected.*--crs"),
+        ("easting,northing\n53,17\n", {}, "projected.*--crs"),
+        ('x,y\n"530,171","179,738"\n', {"crs": "EPSG:27700"}, "thousands or decimals"),
+        ("lat,lon\n10,350\n", {}, "0 to 360"),
+        ("a,b\n1,2\n", {}, "no column is named like a position.*'a', 'b'"),
+        ("lat,lon,lat,lon\n1,2,3,4\n", {}, "two columns are called 'lat'"),
+        (
+            "pickup_lat,pickup_lon,drop lat,drop lon\n1,2,3,4\n",
+            {},
+            "--lat 'drop lat' --lon 'drop lon'",
+        ),
+        (CLEAN, {"lat": "la", "lon": "lon"}, "--lat la: there is no such column"),
+        ("lat,lon\n1 N,2 O\n", {}, "Ost"),
+        ('coords\n"[1.5, 2.5]"\n', {}, "lat_lon or lon_lat"),
+        (CLEAN + '"c,1,2\nd,1,2\n"e",1,2\n', {}, "line 4: a quote opens"),
+        (CLEAN + 'c,1,"2', {}, "line 4: a quote opens"),
+        (CLEAN + "c,51.2", {}, "line 4: the file ends in the middle"),
+        (CLEAN + "c,51,25,7,5\n", {}, "line 4 has 5 cells"),
+        ("lat,lon,w\n1,2,0.5\n", {"weight": "w"}, "weight"),
+        (gzip.compress(CLEAN.encode())[:-12], {}, "truncated"),
+        (pa.compress(CLEAN.encode() * 99, "zstd", asbytes=True)[:-5], {}, "truncated"),
+        (COLLECTION[:-30], {}, "line 1.*truncated"),
+        ("\n".join(map(json.dumps, FEATURES))[:-5], {}, "line 2.*truncated"),
+        (b"PAR1 and no more", {}, "truncated or damaged Parquet"),
+        (b"PK\x03\x04", {}, "zip"),
+        (b"<OGRVRTDataSource/>", {}, "XML"),
+        (CLEAN.encode("utf-16-le"), {}, "--encoding"),
+        ('{"type":"LineString","coordinates":[[1,2],[3,4]]}', {}, "takes points"),
+        (
+            COLLECTION.replace('"name"', '"deep":' + "[" * 300 + "]" * 300 + ',"name"'),
+            {},
+            "200 deep",
+        ),
+        pytest.param('{"a":' * 100_000, {}, "200 deep", id="very deep"),
+        pytest.param(CLEAN + "x" * (33 << 20) + ",1,2\n", {}, "32 MiB", id="long row"),
+        pytest.param(
+            json.dumps(feature(1, 2, id="x" * (33 << 20))), {}, "32 MiB", id="long feature"
+        ),
+    ],
+)
+def test_errors_name_the_cause(content, options, cause):
+    with pytest.raises(InputError, match=f"(?s){cause}"):
+        read(content, **options)
+
+
+def test_inputs_with_different_columns_and_formats():
+    pq.write_table(pa.table({"y": [1.5], "x": [2.5], "name": [7]}), "more.parquet")
+    points = read(CLEAN, COLLECTION, Path("more.parquet"), "lat,lon\n", "")
+    assert positions(points) == [*PLACES, *PLACES, (1.5, 2.5)]
+    names = [one["properties"]["name"] for one in features(write(points, "out.geojson"))]
+    assert names == ["Köln €5", "b", "Köln €5", "Köln €5", 7]
+
+
+def test_a_partitioned_folder_keeps_its_keys():
+    table = pa.table({"lat": [50.5, 51.25], "lon": [-6.25, 7.5], "day": ["a b", "c"]})
+    pq.write_to_dataset(table, "rides", ["day"])
+    Path("rides/_SUCCESS").touch()
+    points = read(Path("rides"))
+    assert positions(points) == PLACES and points.table["day"].to_pylist() == ["a b", "c"]
+
+
+@pytest.mark.parametrize("name", ["stops.gpkg", "stops.shp", "stops.fgb"])
+def test_gis_files_in_their_own_system_whole_or_not_at_all(name):
+    shapes = [shapely.Point(lon, lat) for lat, lon in PLACES * 300]
+    frame = geopandas.GeoDataFrame({"name": ["Köln", "b"] * 300}, geometry=shapes, crs=4326)
+    frame.to_crs(3035).to_file(name)
+    points = read(Path(name))
+    assert sorted(positions(points)) == sorted(PLACES * 300)
+    assert points.table.column_names == ["name"] and "Köln" in points.table["name"].to_pylist()
+    Path(name).write_bytes(Path(name).read_bytes()[:-5000])
+    with pytest.raises(InputError, match=r"truncated|damaged"):
+        read(Path(name))
+
+
+def test_a_geopackage_with_two_layers_asks_which():
+    for layer, (lat, lon) in zip("ab", PLACES, strict=True):
+        geopandas.GeoSeries([shapely.Point(lon, lat)], crs=4326).to_file("two.gpkg", layer=layer)
+    with pytest.raises(InputError, match="--layer: 'a', 'b'"):
+        read(Path("two.gpkg"))
+    assert positions(read(Path("two.gpkg"), layer="b")) == PLACES[1:]

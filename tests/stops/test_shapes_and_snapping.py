@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hdbgeo
+from hdbgeo.stops.rounding import coarse_grid_warning
+from tests import reference
+from tests.places import along_parallel, around, towns
+
+
+@given(towns(200), st.sampled_from([0, 5, 100]))
+def test_a_footprint_is_valid_and_holds_all_but_the_stragglers(town, eps):
+    lat, lon = town
+    result = hdbgeo.cluster(lat, lon, eps=eps)
+    shapes, rows = result.footprints(), result.probabilities >= 0.2
+    assert shapely.is_valid(shapes).all() and (shapely.area(shapes) > 0).all()
+    assert (np.abs(shapely.bounds(shapes)) <= [180, 90, 180, 90]).all()
+    assert shapely.intersects_xy(shapes[result.labels[rows]], lon[rows], lat[rows]).all()
+    assert all(part.exterior.is_ccw for part in shapely.get_parts(shapes))
+
+
+def test_a_footprint_follows_a_bent_kerb():
+    along, across = np.linspace(0, 60, 300), np.random.default_rng(0).normal(0, 1, 300)
+    (shape,) = hdbgeo.cluster(
+        *around((50, 8), np.r_[along, across], np.r_[across, along])
+    ).footprints()
+    assert not shapely.contains_xy(shape, *around((50, 8), [20], [20])[::-1]).any()
+
+
+def test_a_footprint_leaves_out_stragglers_and_is_cut_at_the_antimeridian():
+    lat, lon = along_parallel([0, 1, 2, 20_000, 100_000, 100_001, 100_002])
+    assert shapely.bounds(hdbgeo.cluster(lat, lon, min_pts=3).footprints()[0])[2] < lon[2] + 1e-4
+    (shape,) = hdbgeo.cluster([10] * 4, [179.99999, -179.99999] * 2).footprints()
+    assert len(shape.geoms) == 2 and shape.area < 1e-8
+
+
+@given(towns(), st.integers(1, 60), st.sampled_from([None, 0, 4]))
+def test_snapping_equals_brute_force(town, split, most):
+    (lat, to_lat), (lon, to_lon) = (np.split(angle, [split]) for angle in town)
+    found = hdbgeo.snap(lat, lon, to_lat, to_lon, max_distance=most)
+    levels = np.rint(reference.haversine(lat, lon, to_lat, to_lon) * 1e4)
+    for row, target in enumerate(found.target):
+        best = min(zip(levels[row], to_lat, to_lon, strict=True), default=None)
+        if best is None or (most is not None and best[0] > most * 1e4):
+            assert target == -1 and np.isnan(found.distance_m[row])
+        else:
+            assert (levels[row, target], to_lat[target]) == best[:2]
+            assert found.distance_m[row] == pytest.approx(best[0] / 1e4)
+
+
+def test_coarse_grids_are_noticed():
+    lat, lon = around((-33.4, -70.6), *np.random.default_rng(0).normal(0, 200, (2, 500)))
+    warning = coarse_grid_warning(lat.round(4), lon.round(4), 5)
+    assert "11.1 m by 9.28 m" in warning and "--eps 15m" in warning
+    assert coarse_grid_warning(lat.round(4), lon.round(4), 15) is None
+    assert coarse_grid_warning(lat.round(5), lon.round(5), 5) is None
+    narrow = [np.float64(np.float32(angle)) for angle in (lat, lon)]
+    assert "32-bit" in coarse_grid_warning(*narrow, 0.5) and not coarse_grid_warning(*narrow, 5)

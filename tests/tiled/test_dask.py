@@ -1,0 +1,130 @@
+"""Real schedulers and workers, on loopback."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from benchmarks.ride_log import ride_log
+from tests.places import SAMPLE
+from tests.program import COMMAND, hdbgeo
+
+DASK = [sys.executable, "-m", "dask"]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def cluster(folder, workers, **environment):
+    folder.mkdir()
+    start = {"cwd": folder, "stderr": subprocess.DEVNULL, "env": os.environ | environment}
+    local = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "at.json",
+    ]
+    processes = [subprocess.Popen([*DASK, "scheduler", "--port", "0", *local], **start)]
+    try:
+        wait_for(lambda: (folder / "at.json").exists() and (folder / "at.json").stat().st_size)
+        worker = [
+            *DASK,
+            "worker",
+            "--no-nanny",
+            "--nthreads",
+            "1",
+            "--local-directory",
+            ".",
+            *local,
+        ]
+        processes += [subprocess.Popen(worker, **start) for _ in range(workers)]
+        yield json.loads((folder / "at.json").read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def rides():
+    os.mkdir("rides")
+    for day in range(12):
+        pq.write_table(ride_log(20_000, day=day)[0], f"rides/{day:02}.parquet")
+    return ["cluster", "rides", "--max-eps", "50m", "--by", "passengers", "-q"]
+
+
+def scratch_files():
+    return list(Path().glob(".*/sites-*"))
+
+
+def test_losing_a_worker_changes_nothing(tmp_path, rides):
+    def outputs(name):
+        return [
+            "--centroids",
+            f"{name}.csv",
+            "--registry",
+            f"{name}.geojson",
+            "--footprints",
+            f"{name}-shapes.csv",
+        ]
+
+    hdbgeo(*rides, "-o", "one.parquet", *outputs("one"))
+    with cluster(tmp_path / "dask", 2) as (address, workers):
+        job = subprocess.Popen(
+            [*COMMAND, *rides, "--scheduler", address, "-o", "labeled/", *outputs("many")]
+        )
+        wait_for(lambda: len(scratch_files()) > 3)
+        workers[0].kill()
+        assert job.wait(200) == 0
+    assert pq.read_table("labeled").equals(pq.read_table("one.parquet"))
+    for suffix in ".csv", ".geojson", "-shapes.csv":
+        assert Path(f"many{suffix}").read_bytes() == Path(f"one{suffix}").read_bytes()
+    assert not list(Path().glob(".*"))
+
+
+def test_a_local_cluster_keeps_earlier_output_and_other_peoples_files(rides):
+    local = ["--scheduler", "local", "--threads", "2", "-o", "labeled"]
+    assert hdbgeo(*rides, *local).stderr == ""
+    before = sorted(os.listdir("labeled"))
+    with subprocess.Popen([*COMMAND, *rides, *local], stderr=subprocess.PIPE) as job:
+        wait_for(scratch_files)
+        job.terminate()
+        assert job.wait(30) == 128 + signal.SIGTERM and job.stderr.read() == b""
+    assert sorted(os.listdir()) == ["labeled", "rides"] and sorted(os.listdir("labeled")) == before
+
+    hdbgeo("cluster", SAMPLE / "pickups.csv", "--algorithm", "dbscan-star", *local)
+    assert sorted(os.listdir("labeled")) == ["_hdbgeo.json", "part-000000.parquet"]
+    Path("labeled/notes.txt").touch()
+    assert "'notes.txt', which hdbgeo did not write" in hdbgeo(*rides, *local, status=1).stderr
+    assert len(os.listdir("labeled")) == 3
+
+
+def test_a_worker_with_another_version(tmp_path, rides):
+    os.makedirs("old/hdbgeo")
+    Path("old/hdbgeo/__init__.py").write_text("__version__ = '0.0.1'")
+    with cluster(tmp_path / "dask", 1, PYTHONPATH=os.path.abspath("old")) as (address, _):
+        assert "has hdbgeo 0.0.1" in hdbgeo(*rides, "--scheduler", address, status=1).stderr
+
+
+def test_an_unreachable_scheduler(rides):
+    with socket.socket() as ours:  # bound, so nobody else has the port, but not listening
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert "cannot reach" in hdbgeo(*rides, "--scheduler", address, status=1).stderr
+    assert os.listdir() == ["rides"]

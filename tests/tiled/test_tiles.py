@@ -1,0 +1,102 @@
+"""Tiny tiles, run one after another in this process, against the one-machine result."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hdbgeo
+from benchmarks import shapes
+from hdbgeo.formats.read.records import ReadOptions
+from hdbgeo.native.workers import running
+from hdbgeo.parameters import check_parameters
+from hdbgeo.tiled.context import BYTES_PER_SITE, Context
+from hdbgeo.tiled.pieces import split_inputs
+from hdbgeo.tiled.run import TiledRun
+from hdbgeo.tiled.scratch import Scratch
+from tests.places import towns
+
+
+class OneByOne:
+    tasks_per_worker = 1
+
+    def __init__(self, most_sites):
+        self.task_bytes = most_sites * BYTES_PER_SITE
+
+    def map(self, task, arguments):
+        with running(1):
+            return [task(*these) for these in arguments]
+
+
+def run_tiled(paths, tile_sites, reading=None, most_sites=10**7, **parameters):
+    scratch, out = tempfile.mkdtemp(dir=Path.cwd()), tempfile.mkdtemp(dir=Path.cwd())
+    context = Context(
+        check_parameters(**parameters), reading or ReadOptions(), Scratch(scratch), True, tile_sites
+    )
+    run = TiledRun(context, split_inputs(paths, 1), OneByOne(most_sites), lambda _: None)
+    found = run.cluster()
+    run.write(out, None)
+    return found, pa.concat_tables(map(pq.read_table, sorted(Path(out).iterdir()))), run.statistics
+
+
+def check(table, tile_sites, reading=None, **parameters):
+    pq.write_table(table, "in.parquet", row_group_size=1 + table.num_rows // 3)
+    found, labeled, statistics = run_tiled(("in.parquet",), tile_sites, reading, **parameters)
+    extras = {"weight": table["weight"], "by": table["by"]} if reading else {}
+    expected = hdbgeo.cluster(table["lat"], table["lon"], **parameters, **extras)
+    for name, values in expected.columns().items():
+        np.testing.assert_array_equal(labeled[name], values)
+    np.testing.assert_array_equal(found.centroids, expected.centroids)
+    assert found.footprints.tolist() == expected.footprints().tolist()
+    assert found.noise == np.count_nonzero(expected.labels < 0)
+    if reading:
+        assert (
+            found.groups["by"].to_pylist() == table["by"].take(expected.example_rows()).to_pylist()
+        )
+    return statistics
+
+
+@settings(max_examples=80)
+@given(
+    towns(200),
+    st.integers(5, 40),
+    st.integers(2, 7),
+    st.sampled_from([2, 5, 9, 25]),
+    st.integers(0, 99),
+)
+def test_tiny_tiles(town, tile_sites, min_pts, max_eps, seed):
+    rng, rows = np.random.default_rng(seed), len(town[0])
+    table = pa.table({
+        "lat": town[0], "lon": town[1], "weight": rng.choice([1, 1, 3], rows),
+        "by": pa.array(rng.choice(list("aaab"), rows), pa.string()),
+    })  # fmt: skip
+    reading = ReadOptions(weight="weight", by="by") if seed % 2 else None
+    check(table, tile_sites, reading, min_pts=min_pts, eps=2, max_eps=max_eps)
+
+
+@pytest.mark.parametrize("shape", shapes.SHAPES)
+def test_components_that_cross_many_tiles(shape):
+    lat, lon = shapes.SHAPES[shape](30_000, 2)
+    assert check(pa.table({"lat": lat, "lon": lon}), 1000, max_eps=25)["tiles"] > 4
+
+
+def test_a_component_too_large_for_a_worker_is_an_error():
+    lat, lon = shapes.line(5000, 0)
+    pq.write_table(pa.table({"lat": lat, "lon": lon}), "in.parquet")
+    with pytest.raises(hdbgeo.InputError, match=r"chain 5,000 distinct positions.*takes 2,000"):
+        run_tiled(("in.parquet",), 500, most_sites=2000, max_eps=50)
+
+
+def test_csv_files_that_differ_get_one_schema():
+    Path("a.csv").write_text("lat,lon,n,id,note\n1.5,2.5,1,12,\n,,2,13,\n")
+    Path("b.csv").write_text("lat,lon,n,id,cluster\n1.5,2.5,0.5,007,x\n")
+    Path("c.csv").write_text("lat,lon\n")
+    labeled = run_tiled(("a.csv", "b.csv", "c.csv"), 10, min_pts=2, max_eps=9)[1].to_pydict()
+    assert labeled["n"] == [1, 2, 0.5] and labeled["id"] == ["12", "13", "007"]
+    assert labeled["cluster"] == [0, None, 0] and labeled["cluster_1"] == [None, None, "x"]
