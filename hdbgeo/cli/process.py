@@ -61,10 +61,10 @@ def _tune_process(options: dict[str, Any]) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # unused, and its idle threads spin
     if not options.get("scheduler"):
         gc.disable()
-        sys.meta_path.insert(0, _WithoutPandas())
+        sys.meta_path.insert(0, WithoutPandas())
 
 
-class _WithoutPandas:
+class WithoutPandas:
     """pyarrow and pyogrio import pandas if they can, which takes longer than a small job."""
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> None:

@@ -8,6 +8,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
+from hdbgeo.memory import peak_bytes
+
 _BAR_WIDTH = 24
 _BAR_DELAY_S = 0.4
 # Roughly where in a run each stage starts and ends.
@@ -41,6 +43,7 @@ class Report:
         self._quiet, self._has_bar = quiet, not quiet and os.isatty(2)
         self._lock = threading.RLock()
         self._seconds: dict[str, float] = defaultdict(float)
+        self._peaks: dict[str, float] = {}
         self._start = self._since = time.perf_counter()
         self._stage, self._share, self._drawn = "starting", 0.0, False
 
@@ -70,6 +73,7 @@ class Report:
         with self._lock:
             now = time.perf_counter()
             self._seconds[self._stage] += now - self._since
+            self._peaks[self._stage] = round(peak_bytes() / 1e6)
             self._stage, self._since = stage, now
             self.advance(0)
 
@@ -88,10 +92,14 @@ class Report:
         finally:
             self.begin(stage)
 
-    def seconds(self) -> dict[str, float]:
+    def costs(self) -> dict[str, dict[str, float]]:
+        """By stage: its seconds, and the most memory that the process had held by its end."""
         self.begin(self._stage)
-        stages = {**self._seconds, "total": time.perf_counter() - self._start}
-        return {stage.replace(" ", "_"): round(seconds, 4) for stage, seconds in stages.items()}
+        seconds = {**self._seconds, "total": time.perf_counter() - self._start}
+        return {
+            name: {stage.replace(" ", "_"): round(value, 4) for stage, value in values.items()}
+            for name, values in {"seconds": seconds, "peak_megabytes": dict(self._peaks)}.items()
+        }
 
     def draw(self) -> None:
         elapsed = time.perf_counter() - self._start

@@ -148,7 +148,7 @@ def _details(job: Job, outputs: Outputs, found: Found) -> dict[str, Any]:
         "inputs": job.inputs,
         "outputs": outputs.paths(),
         "warnings": job.report.warnings,
-        "seconds": job.report.seconds(),
+        **job.report.costs(),
         "version": hdbgeo.__version__,
     }
 

@@ -94,6 +94,9 @@ def draw_spanning_tree(ax: "Axes", cloud: Cloud, edges: Edges) -> "Axes":
 def _frame(ax: "Axes", cloud: Cloud, x: Array, y: Array, title: str) -> None:
     from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
+    if len(x):
+        ax.update_datalim([(x.min(), y.min()), (x.max(), y.max())])
+        ax.autoscale_view()
     ax.set_aspect("equal", adjustable="datalim")
     ax.set_title(title, fontsize=11)
     if not cloud.scale.spherical:

@@ -4,8 +4,6 @@ import contextlib
 import logging
 import multiprocessing
 import os
-import resource
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -14,6 +12,7 @@ import distributed
 
 import hdbgeo
 from hdbgeo.errors import HdbgeoError
+from hdbgeo.memory import peak_bytes
 from hdbgeo.native.workers import advance, running, usable_cores
 
 _PATIENCE_S = 10
@@ -59,7 +58,7 @@ class DaskPool:
 
     def peak_bytes(self) -> int:
         """The most memory that any worker has held since it started."""
-        return max(self._client.run(_peak_bytes).values(), default=0)
+        return max(self._client.run(peak_bytes).values(), default=0)
 
     def _await_workers(self) -> None:
         try:
@@ -79,12 +78,6 @@ def _run(call: _Call) -> Any:
     _check_version(distributed.get_worker().address, hdbgeo.__version__, call.version)
     with running(1):
         return call.task(*call.arguments)
-
-
-def _peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
 
 
 def _check_version(worker: str, version: str | None, wanted: str) -> None:

@@ -52,7 +52,15 @@ def test_the_papers_synthetic_set():
             eps for eps in tried if adjusted_rand_score(truth, score(eps=eps, **parameters)[2]) == 1
         ]
 
-    assert score()[:2] == (0.29, 0.71)
+    # The file has nine decimals, so a step of 1e-9 of the extent splits some ties. Rounding the
+    # distances further restores them, and moves four points.
+    assert score()[:2] == (0.30, 0.73)
+    tied = np.hypot(x[:, None] - x, y[:, None] - y).round(7)
+    labels = hdbgeo.HDBSCAN(5, min_cluster_size=4, metric="precomputed").fit_predict(tied)
+    assert np.round([adjusted_rand_score(truth, labels), (labels >= 0).mean()], 2).tolist() == [
+        0.29,
+        0.71,
+    ]
     assert perfect() == [n / 100 for n in range(10, 39)]
     assert perfect(algorithm="dbscan-star") == [n / 100 for n in range(34, 39)]
     assert score(4, algorithm="optics")[:2] == (0.12, 0.74)

@@ -86,6 +86,8 @@ def test_geojson_files():
     for path in public("formats/geojson").iterdir():
         if path.name == "valid_feature_null_geometry.geojson":
             shapes = np.array([json.loads(path.read_text())["geometry"]])
+        elif path.suffix == ".geojsonl":  # GDAL reads only the first line of one of these
+            shapes = shapely.from_geojson(path.read_text().splitlines())
         else:
             frame = geopandas.read_file(path)
             shapes = frame.to_crs(4326).geometry.to_numpy() if len(frame) else np.empty(0, object)

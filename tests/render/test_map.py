@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def page():
         page.requests, page.errors = [], []
         page.on("pageerror", page.errors.append)
         page.route(
-            "http*://**", lambda route: (page.requests.append(route.request.url), route.abort())
+            re.compile("^https?:"),
+            lambda route: (page.requests.append(route.request.url), route.abort()),
         )
         yield page
         browser.close()
@@ -42,13 +44,18 @@ def show(page, *options):
     wait_until_drawn(page, 14)
 
 
-def wait_until_drawn(page, stops):
-    drawn = "map.getLayer('stops') && new Set(map.queryRenderedFeatures({layers: ['stops']}).map(f => f.properties.index)).size"
+def wait_for(page, expression, expected):
+    """Playwright's own wait uses eval, which the page forbids."""
     for _ in range(600):
-        if page.evaluate(drawn) == stops:
-            return
+        if page.evaluate(expression) == expected:
+            break
         page.wait_for_timeout(100)
-    raise AssertionError(f"{page.evaluate(drawn)} stops are drawn, not {stops}")
+    assert page.evaluate(expression) == expected
+
+
+def wait_until_drawn(page, stops):
+    drawn = "map.queryRenderedFeatures({layers: ['stops']}).map(stop => stop.properties.index)"
+    wait_for(page, f"map.getLayer('stops') && new Set({drawn}).size", stops)
 
 
 def test_the_map_works_offline_and_text_stays_text(page):
@@ -77,3 +84,12 @@ def test_no_ride_is_in_the_page_by_default():
         and b"2026-03-02" not in page
         and b"openfreemap" not in page
     )
+
+
+def test_the_stops_lie_on_top_of_the_streets(page):
+    style = {"version": 8, "sources": {}, "layers": [{"id": "streets", "type": "background"}]}
+    page.route(re.compile("positron"), lambda route: route.fulfill(json=style))
+    show(page, "--basemap")
+    layers = "map.getStyle()?.layers.map(layer => layer.id).join()"
+    wait_for(page, layers, "streets,footprints,points,stops")
+    wait_until_drawn(page, 14)

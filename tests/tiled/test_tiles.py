@@ -89,7 +89,7 @@ def test_components_that_cross_many_tiles(shape):
 def test_a_component_too_large_for_a_worker_is_an_error():
     lat, lon = shapes.line(5000, 0)
     pq.write_table(pa.table({"lat": lat, "lon": lon}), "in.parquet")
-    with pytest.raises(hdbgeo.InputError, match=r"chain 5,000 distinct positions.*takes 2,000"):
+    with pytest.raises(hdbgeo.InputError, match=r"about 5,\d+ distinct positions.*takes 2,000"):
         run_tiled(("in.parquet",), 500, most_sites=2000, max_eps=50)
 
 

@@ -21,6 +21,8 @@ from hdbgeo.formats.read.records import Loaded, ReadOptions
 def read_gdal(path: str, options: ReadOptions, warn: Warn) -> Loaded:
     path = os.path.abspath(path)
     _check_whole(path)
+    # The driver's own Arrow code makes invalid arrays when the last geometry is null.
+    pyogrio.set_gdal_config_options({"OGR_FLATGEOBUF_STREAM_BASE_IMPL": "YES"})
     try:
         with warnings.catch_warnings(record=True) as complaints:
             warnings.simplefilter("always", RuntimeWarning)
