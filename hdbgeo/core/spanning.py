@@ -9,15 +9,26 @@ import numpy as np
 
 from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree, least_by_item
 from hdbgeo.core.forest import Edges, empty_slots, find
-from hdbgeo.core.walk import CLOSED, MIXED, Owners, distances2, next_leaf, query_of
+from hdbgeo.core.walk import (
+    CLOSED,
+    MIXED,
+    Owners,
+    Query,
+    distances2,
+    next_leaf,
+    query_of,
+    site_gaps2,
+)
 from hdbgeo.native.kernel import Array, inline, kernel
 from hdbgeo.native.lanes import (
+    WIDTH,
     Lanes,
     Mask,
     bits,
     first_bit,
     gather,
     greater,
+    highest,
     lane,
     lesser,
     load,
@@ -75,9 +86,10 @@ def _grow(tree: BoxTree, core2: Array, limit2: float) -> tuple[Edges, Array]:
         ends = _join_within.across(chunks, state, limit2, edges, postponed)
         across = [postponed[start:end] for (start, _), end in zip(chunks, ends, strict=True)]
         _join_all(np.concatenate(across), state, limit2, edges)
-        if not any(_relabel.over(tree.leaves, tree, state, core2, chunk=4 * LEAVES_PER_CHUNK)):
-            return edges, state.component
+        changed = _relabel.over(tree.leaves, tree, state, core2, chunk=4 * LEAVES_PER_CHUNK)
         _find_owners(tree, state.owner)
+        if not any(changed) or MIXED not in state.owner[tree.root[0] :]:
+            return edges, state.component
 
 
 @kernel
@@ -112,30 +124,55 @@ def _search(
         stack[0], size, other = tree.root[leaf], 1, leaf
         while other >= 0:
             before2 = radius2
-            for site in range(tree.first[other], tree.stop[other]):
-                weight2 = distances2(query, tree.x[site], tree.y[site], tree.z[site])
-                weight2 = greater(greater(weight2, own_core2), core2[site])
-                weight2 = where(component != state.component[site], weight2, np.inf)
-                partner = where(weight2 < radius2, site, partner)
-                radius2 = lesser(radius2, weight2)
-            improved = bits(radius2 < before2)
-            if improved:
-                found2 = where(radius2 < before2, radius2, found2)
-                while improved:
-                    index = first_bit(improved)
-                    _offer(state, state.component[first + index], lane(radius2, index))
-                    improved &= improved - 1
-                bound2 = gather(state.lightest2, component)
-                radius2 = where(least2 < bound2, lesser(radius2, bound2), CLOSED)
+            radius2, partner = _scan(
+                tree, other, query, own_core2, owners, state, core2, radius2, partner
+            )
+            found2 = where(radius2 < before2, radius2, found2)
+            if owners.of_query < np.inf:  # what one lane finds bounds all the others
+                bound2 = where(searching, lesser(bound2, lowest(found2)), bound2)
+            radius2 = where(least2 < lesser(found2, bound2), lesser(radius2, bound2), CLOSED)
             other = leaf
             while other == leaf:
                 size, other = next_leaf(tree, stack, size, query, radius2, floor2, owners)
 
+        improved = bits((found2 <= bound2) & (found2 < np.inf))
+        while improved:
+            index = first_bit(improved)
+            _offer(state, state.component[first + index], lane(found2, index))
+            improved &= improved - 1
         # An edge is the site's lightest only if the search was not narrowed to less than it.
         partner = where((found2 <= bound2) | (found2 <= least2), partner, _NO_SITE)
         known = load(state.partner, first, end, _NO_SITE)
         store(state.partner, first, end, where(searching, partner, known))
         store(state.reach2, first, end, greater(least2, lesser(found2, bound2)))
+
+
+@inline
+def _scan(
+    tree: BoxTree,
+    leaf: int,
+    query: Query,
+    own_core2: Lanes,
+    owners: Owners,
+    state: _State,
+    core2: Array,
+    radius2: Lanes,
+    partner: Lanes,
+) -> tuple[Lanes, Lanes]:
+    """Shrink each lane's radius to its lightest edge into the leaf, and note the other end."""
+    first, end = tree.first[leaf], tree.stop[leaf]
+    foreign = load(state.component, first, end, 0.0) != owners.of_query
+    least2 = greater(site_gaps2(tree, leaf, query), load(core2, first, end, np.inf))
+    near = bits(foreign & (least2 < highest(radius2)))
+    while near:
+        site = first + first_bit(near)
+        near &= near - 1
+        weight2 = distances2(query, tree.x[site], tree.y[site], tree.z[site])
+        weight2 = greater(greater(weight2, own_core2), core2[site])
+        weight2 = where(owners.of_lane != state.component[site], weight2, np.inf)
+        partner = where(weight2 < radius2, site, partner)
+        radius2 = lesser(radius2, weight2)
+    return radius2, partner
 
 
 @inline
@@ -162,8 +199,14 @@ def _join_within(
 ) -> int:
     """Join components whose roots are both in this range. Returns where `postponed` ends."""
     end = start
-    for site in range(start, stop):
-        if _holds_lightest(state, site):
+    for block in range((stop - start + WIDTH - 1) // WIDTH):
+        first = start + block * WIDTH
+        partnered = bits(load(state.partner, first, stop, _NO_SITE) != _NO_SITE)
+        while partnered:
+            site = first + first_bit(partnered)
+            partnered &= partnered - 1
+            if not _holds_lightest(state, site):
+                continue
             own, other = state.component[site], state.component[state.partner[site]]
             if start <= min(own, other) and max(own, other) < stop:
                 _join(state, site, limit2, edges)
@@ -182,8 +225,7 @@ def _join_all(sites: Array, state: _State, limit2: float, edges: Edges) -> None:
 
 @inline
 def _holds_lightest(state: _State, site: int) -> bool:
-    lightest = state.reach2[site] == state.lightest2[state.component[site]]
-    return lightest & (state.partner[site] != _NO_SITE)
+    return state.reach2[site] == state.lightest2[state.component[site]]
 
 
 @inline
@@ -206,9 +248,12 @@ def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Array) 
     for leaf in range(start, stop):
         first, end = tree.first[leaf], tree.stop[leaf]
         before = component = load(state.component, first, end, state.component[first])
-        above = gather(state.parent, component)
-        while bits(above != component):
-            component, above = above, gather(state.parent, above)
+        if bits(component != state.component[first]):
+            above = gather(state.parent, component)
+            while bits(above != component):
+                component, above = above, gather(state.parent, above)
+        else:
+            component = splat(find(state.parent, state.component[first]))
         changed |= bits(component != before) != 0
         store(state.component, first, end, component)
         owner = _sole(component, load(core2, first, end, np.inf) < np.inf)

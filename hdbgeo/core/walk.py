@@ -9,6 +9,7 @@ from hdbgeo.native.kernel import Array, inline
 from hdbgeo.native.lanes import (
     Lanes,
     bits,
+    count_bits,
     first_bit,
     greater,
     highest,
@@ -19,6 +20,7 @@ from hdbgeo.native.lanes import (
 
 CLOSED = -1.0  # the radius of a lane that looks for nothing
 MIXED = -1.0  # the owner of an item whose sites have several
+Point = tuple[float, float, float]
 
 
 class Query(NamedTuple):
@@ -27,8 +29,8 @@ class Query(NamedTuple):
     x: Lanes
     y: Lanes
     z: Lanes
-    low: tuple[float, float, float]
-    high: tuple[float, float, float]
+    low: Point
+    high: Point
 
 
 class Owners(NamedTuple):
@@ -41,13 +43,13 @@ class Owners(NamedTuple):
 
 @inline
 def query_of(tree: BoxTree, leaf: int) -> Query:
-    first, stop, box = tree.first[leaf], tree.stop[leaf], tree.box
+    first, stop = tree.first[leaf], tree.stop[leaf]
     return Query(
         load(tree.x, first, stop, 0.0),
         load(tree.y, first, stop, 0.0),
         load(tree.z, first, stop, 0.0),
-        (box[0, leaf], box[1, leaf], box[2, leaf]),
-        (box[3, leaf], box[4, leaf], box[5, leaf]),
+        _corner(tree, leaf, 0),
+        _corner(tree, leaf, 3),
     )
 
 
@@ -77,10 +79,7 @@ def next_leaf(
     while size > 0:
         size -= 1
         item = stack[size]
-        dx = greater(greater(box[0, item] - query.x, query.x - box[3, item]), 0.0)
-        dy = greater(greater(box[1, item] - query.y, query.y - box[4, item]), 0.0)
-        dz = greater(greater(box[2, item] - query.z, query.z - box[5, item]), 0.0)
-        gap2 = dx * dx + dy * dy + dz * dz
+        gap2 = _gaps_to_box(query, _corner(tree, item, 0), _corner(tree, item, 3))
         if floor2 is not None:
             gap2 = greater(gap2, floor2[item])
         interested = gap2 < radius2
@@ -91,16 +90,23 @@ def next_leaf(
         if item < tree.leaves:
             return size, item
 
-        first, stop = tree.first[item], tree.stop[item]
-        dx = _gaps(box, 0, first, stop, query.low[0], query.high[0])
-        dy = _gaps(box, 1, first, stop, query.low[1], query.high[1])
-        dz = _gaps(box, 2, first, stop, query.low[2], query.high[2])
-        gap2 = dx * dx + dy * dy + dz * dz
-        if floor2 is not None:
-            gap2 = greater(gap2, load(floor2, first, stop, np.inf))
-        if owners is not None:
-            gap2 = where(load(owners.of_item, first, stop, MIXED) == owners.of_query, np.inf, gap2)
-        hits = bits(gap2 < highest(where(interested, radius2, CLOSED)))
+        widest2 = highest(where(interested, radius2, CLOSED))
+        while True:  # straight down, while only one child is near
+            first, stop = tree.first[item], tree.stop[item]
+            dx = _gaps(box, 0, first, stop, query.low[0], query.high[0])
+            dy = _gaps(box, 1, first, stop, query.low[1], query.high[1])
+            dz = _gaps(box, 2, first, stop, query.low[2], query.high[2])
+            gap2 = dx * dx + dy * dy + dz * dz
+            if floor2 is not None:
+                gap2 = greater(gap2, load(floor2, first, stop, np.inf))
+            if owners is not None:
+                gap2 = where(
+                    load(owners.of_item, first, stop, MIXED) == owners.of_query, np.inf, gap2
+                )
+            hits = bits(gap2 < widest2)
+            item = first + first_bit(hits)
+            if count_bits(hits) != 1 or item < tree.leaves:
+                break
         if hits:
             # The nearest child goes on top, so that radii shrink early.
             nearest = first_bit(bits(gap2 == lowest(gap2)))
@@ -120,3 +126,22 @@ def _gaps(box: Array, axis: int, first: int, stop: int, low: float, high: float)
     lows, highs = axis * box.shape[1], (axis + 3) * box.shape[1]
     above = load(box, lows + first, lows + stop, np.inf) - high
     return greater(greater(above, low - load(box, highs + first, highs + stop, 0.0)), 0.0)
+
+
+@inline
+def site_gaps2(tree: BoxTree, leaf: int, query: Query) -> Lanes:
+    """From each site of a leaf to the query's box."""
+    return _gaps_to_box(query_of(tree, leaf), query.low, query.high)
+
+
+@inline
+def _gaps_to_box(query: Query, low: Point, high: Point) -> Lanes:
+    dx = greater(greater(low[0] - query.x, query.x - high[0]), 0.0)
+    dy = greater(greater(low[1] - query.y, query.y - high[1]), 0.0)
+    dz = greater(greater(low[2] - query.z, query.z - high[2]), 0.0)
+    return dx * dx + dy * dy + dz * dz
+
+
+@inline
+def _corner(tree: BoxTree, item: int, row: int) -> Point:
+    return tree.box[row, item], tree.box[row + 1, item], tree.box[row + 2, item]
