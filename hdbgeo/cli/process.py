@@ -59,6 +59,8 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
 def _tune_process(options: dict[str, Any]) -> None:
     """Settings that only a program, never a library, may make. They precede heavy imports."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # unused, and its idle threads spin
+    # With one allocator, NumPy can use the memory that Arrow has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if not options.get("scheduler"):
         gc.disable()
         sys.meta_path.insert(0, WithoutPandas())

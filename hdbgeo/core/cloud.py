@@ -34,13 +34,15 @@ class Cloud(NamedTuple):
         return self.matrix is None and (self.coordinates is None or self.coordinates.shape[1] <= 3)
 
     def sites(self) -> Sites:
+        return collect_sites(self._records(), self.weights, self.groups)
+
+    def _records(self) -> Array:
         if self.coordinates is None:
-            records = sphere.embed(*self.keys)
-        else:
-            records = np.zeros((self.rows, 4))
-            records[:, : self.coordinates.shape[1]] = self.coordinates
-            records[:, 3] = np.arange(self.rows)
-        return collect_sites(records, self.weights, self.groups)
+            return sphere.embed(*self.keys)
+        records = np.zeros((self.rows, 4))
+        records[:, : self.coordinates.shape[1]] = self.coordinates
+        records[:, 3] = np.arange(self.rows)
+        return records
 
 
 def on_sphere(

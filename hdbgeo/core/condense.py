@@ -81,7 +81,7 @@ def _place_sites(start: int, stop: int, merged: Merged, number: Array, tree: Con
         part = merged.parts[find(merged.part_above, site)]
         candidate, level = NONE, np.inf
         if part.draft != NONE:
-            candidate, level = number[part.draft], part.exit_level
+            candidate, level = number[part.draft], part.level
             # A part that leaves at the very level of a split leaves the parent.
             if level == tree.birth[candidate] and tree.parent[candidate] != NONE:
                 candidate = tree.parent[candidate]

@@ -2,7 +2,8 @@
 
 Small parts are merged in one union-find over the sites, large ones in another over the drafts of
 candidates. Each block of sites first takes, on its own thread, the edges that it can: those below
-every edge that leaves either end's part for another block. One thread then takes the rest.
+the gate of both ends' parts. A part's gate is the lowest level at which one of its edges has to
+wait, because it leaves the block or is itself held up. One thread then takes the rest.
 """
 
 from typing import NamedTuple
@@ -18,9 +19,8 @@ SITES_PER_BLOCK = 1 << 15
 
 _PART = np.dtype([
     ("size", np.int64),
-    ("gate", np.float64),  # the lowest level at which an edge of the part waits for the last pass
-    ("exit_level", np.float64),
-    ("draft", np.int64),  # the draft that took the part in, or NONE while it is small
+    ("level", np.float64),  # its gate while it is small, then its exit level
+    ("draft", np.int32),  # the draft that took the part in, or NONE while it is small
 ])  # fmt: skip
 _DRAFT = np.dtype([
     ("size", np.int64),
@@ -85,11 +85,11 @@ def _begin(start: int, stop: int, forest: Forest, min_size: int, state: Merged, 
     for site in range(start, stop):
         state.part_above[site] = site
         part = state.parts[site]
-        part.size, part.gate, part.draft = forest.weight[site], np.inf, NONE
+        part.size, part.level, part.draft = forest.weight[site], np.inf, NONE
         # The points of one site hold together up to its core level.
         if part.size >= min_size and forest.core_level[site] < np.inf:
-            part.draft, part.exit_level = used, forest.core_level[site]
-            _open(state, used, part.size, part.gate, part.exit_level, False)
+            part.draft, part.level = used, forest.core_level[site]
+            _open(state, used, part.size, np.inf, part.level, False)
             used += 1
     return used
 
@@ -98,10 +98,7 @@ def _begin(start: int, stop: int, forest: Forest, min_size: int, state: Merged, 
 def _set_gates(slots: Array, forest: Forest, state: Merged) -> None:
     for slot in slots:
         for site in (forest.a[slot], forest.b[slot]):
-            part = state.parts[site]
-            part.gate = min(part.gate, forest.level[slot])
-            if part.draft != NONE:
-                state.drafts[part.draft].gate = part.gate
+            _hold(state, site, state.parts[site].draft, forest.level[slot])
 
 
 @kernel
@@ -129,13 +126,13 @@ def _replay(
             used += _join_large(state, large_a, large_b, gate, level, used)
         elif large_a != NONE:
             _grow(drafts, large_a, parts[b].size, gate, level)
-            parts[b].draft, parts[b].exit_level = large_a, level
+            parts[b].draft, parts[b].level = large_a, level
         else:
             state.part_above[b] = a
             parts[a].size += parts[b].size
-            parts[a].gate = gate
+            parts[a].level = gate
             if parts[a].size >= min_size:
-                parts[a].draft, parts[a].exit_level = used, level
+                parts[a].draft, parts[a].level = used, level
                 _open(state, used, parts[a].size, gate, level, False)
                 used += 1
     return used
@@ -149,13 +146,13 @@ def _draft_of(state: Merged, part: int) -> int:
 
 @inline
 def _gate(state: Merged, part: int, draft: int) -> float:
-    return state.parts[part].gate if draft == NONE else state.drafts[draft].gate
+    return state.parts[part].level if draft == NONE else state.drafts[draft].gate
 
 
 @inline
 def _hold(state: Merged, part: int, draft: int, level: float) -> None:
     if draft == NONE:
-        state.parts[part].gate = min(state.parts[part].gate, level)
+        state.parts[part].level = min(state.parts[part].level, level)
     else:
         state.drafts[draft].gate = min(state.drafts[draft].gate, level)
 

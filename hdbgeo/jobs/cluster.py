@@ -8,11 +8,14 @@ import pyarrow as pa
 from hdbgeo.api.algorithms import run
 from hdbgeo.api.hierarchy import Hierarchy
 from hdbgeo.errors import require_extra
+from hdbgeo.formats.staging import is_stream
 from hdbgeo.jobs.delivery import Found, Names, check_registry, deliver
-from hdbgeo.jobs.files import load_rows, save
+from hdbgeo.jobs.files import load_rows, read_again, save
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.parameters import Parameters
 from hdbgeo.rows import points_layer, take_or_null
+
+_MOST_HELD_BYTES = 1 << 31
 
 
 def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
@@ -21,6 +24,10 @@ def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
     job.staging.check(job.inputs, outputs.paths())
     check_registry(outputs)
     points, cloud, groups = load_rows(job, parameters.eps)
+    # The rows' other columns are not held during the clustering if they are large, or not needed.
+    reread = points.table.nbytes > _MOST_HELD_BYTES and not any(map(is_stream, job.inputs))
+    if reread or not outputs.labeled:
+        points = points._replace(table=pa.table({}))
     # Only the map's slider needs the tree afterwards.
     tree = (
         Hierarchy(cloud, parameters) if outputs.map and parameters.algorithm == "hdbscan" else None
@@ -44,8 +51,9 @@ def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
 
             write_map(job, outputs, result, tree, centroids, found.footprints, names)
         if outputs.labeled:
+            rows = read_again(job, points) if reread else points
             ids = {"stop_id": take_or_null(names.ids, result.labels)} if names else {}
-            save(job, points_layer("labeled", points, result.columns() | ids), outputs.labeled)
+            save(job, points_layer("labeled", rows, result.columns() | ids), outputs.labeled)
         return {}
 
     deliver(job, outputs, found, write_rows)

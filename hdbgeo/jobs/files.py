@@ -1,6 +1,9 @@
 """Reading and writing, as every job does it."""
 
-from hdbgeo.formats.read.points import read_points
+import numpy as np
+
+from hdbgeo.errors import InputError
+from hdbgeo.formats.read.points import Points, read_points
 from hdbgeo.formats.write.layers import write_layer
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.request import Job, Target
@@ -16,6 +19,15 @@ def load_rows(job: Job, eps_m: float = 0) -> Rows:
     if warning := coarse_grid_warning(*rows.cloud.keys, eps_m):
         job.report.warn(warning)
     return rows
+
+
+def read_again(job: Job, before: Points) -> Points:
+    table, lat, lon, *_ = read_points(job.inputs, job.reading, lambda _: None)
+    if not all(
+        np.array_equal(*pair, equal_nan=True) for pair in [(lat, before.lat), (lon, before.lon)]
+    ):
+        raise InputError("the input changed during the run")
+    return before._replace(table=table)
 
 
 def save(job: Job, layer: Layer, target: Target) -> None:

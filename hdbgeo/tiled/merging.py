@@ -30,9 +30,9 @@ def pack(
     sizes = np.bincount(component, fragments.size).astype(np.int64)
     if sizes.max(initial=0) > most_sites:
         raise InputError(
-            f"links under --max-eps chain about {sizes.max():,} distinct positions into one component, "
-            f"but a worker's memory takes {most_sites:,}. Lower --max-eps, split the data with "
-            "--by, or give the workers more memory"
+            f"links under --max-eps chain about {sizes.max():,} distinct positions into one "
+            f"component, but a worker's memory takes {most_sites:,}. Lower --max-eps, split the "
+            "data with --by, or give the workers more memory"
         )
     is_large = sizes > usual_sites // 2
     unit_of = np.where(

@@ -90,7 +90,7 @@ def _gather(context: Context, sections: Array, most_sites: int) -> tuple[Array, 
             parts, waiting = [sites], 0
             if len(sites) > most_sites:
                 raise InputError(
-                    f"a tile and its halo hold over {most_sites:,} distinct positions, which is all "
+                    f"a tile and its halo hold over {most_sites:,} distinct positions, all "
                     "that a worker's memory takes. Lower --max-eps, or give the workers more memory"
                 )
     return parts[0], of_entry

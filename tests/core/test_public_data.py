@@ -5,11 +5,12 @@ import pytest
 import quitefastmst
 from scipy.spatial import KDTree
 from sklearn.cluster import HDBSCAN as PeerHDBSCAN
+from sklearn.cluster import OPTICS
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import hdbgeo
-from tests.places import SAMPLE, public
+from tests.places import SAMPLE, public, same_partition
 from tests.reference import RADIUS
 
 
@@ -63,7 +64,16 @@ def test_the_papers_synthetic_set():
     ]
     assert perfect() == [n / 100 for n in range(10, 39)]
     assert perfect(algorithm="dbscan-star") == [n / 100 for n in range(34, 39)]
-    assert score(4, algorithm="optics")[:2] == (0.12, 0.74)
+    # scikit-learn gives 0.12 or 0.13 here, by the order of the rows.
+    *scores, labels = score(4, algorithm="optics")
+    assert scores == [0.13, 0.74]
+    order = np.lexsort((y, x))
+    levels = np.rint(
+        np.hypot(x[:, None] - x, y[:, None] - y) / np.hypot(np.ptp(x), np.ptp(y)) * 1e9
+    )
+    with np.errstate(divide="ignore"):
+        peer = OPTICS(min_samples=4, metric="precomputed").fit_predict(levels[np.ix_(order, order)])
+    assert same_partition(labels[order], peer)
 
 
 @pytest.mark.parametrize("min_pts", [4, 60])

@@ -77,7 +77,7 @@ def _features(data: bytes) -> tuple[list[msgspec.Raw], Any]:
     try:
         if re.match(rb"\s*+\[", data):
             return msgspec.json.decode(data, type=list[msgspec.Raw]), None
-        if b'"features"' not in data:
+        if b"FeatureCollection" not in data:
             return msgspec.json.Decoder(msgspec.Raw).decode_lines(data), None
         texts = msgspec.json.Decoder(_Collection).decode_lines(data)
         features = texts[0].features

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import MOST_COLUMNS, MOST_DEPTH, text_buffers
+from hdbgeo.formats.columns import MOST_COLUMNS, MOST_DEPTH, bytes_of, text_buffers
 from hdbgeo.formats.read.scanning import find_byte
 from hdbgeo.native.kernel import Array, inline, kernel
 
@@ -61,7 +61,7 @@ def elements(arrays: pa.Array, most: int) -> tuple[list[pa.Array], Array]:
 
 def _split(values: pa.Array, opening: int) -> _Children:
     offsets, data = text_buffers(values)
-    room = (offsets[-1] - offsets[0]) // 2 + 1  # a child and its comma take two bytes
+    room = np.count_nonzero(bytes_of(values) == _COMMA) + len(values)
     bounds, first = np.empty(4 * room + 1, np.int32), np.empty(len(offsets), np.int32)
     if _find_children(offsets, data, opening, bounds, first) > MOST_DEPTH:
         raise InputError(f"it nests values more than {MOST_DEPTH} deep")

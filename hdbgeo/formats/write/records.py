@@ -11,7 +11,7 @@ from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import advance, spans, stream
 
 Result = TypeVar("Result")
-_BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 22, 1 << 25
+_BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 21, 1 << 25
 
 
 class Positions(NamedTuple):
