@@ -28,6 +28,7 @@ def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
     reread = points.table.nbytes > _MOST_HELD_BYTES and not any(map(is_stream, job.inputs))
     if reread or not outputs.labeled:
         points = points._replace(table=pa.table({}))
+        pa.default_memory_pool().release_unused()
     # Only the map's slider needs the tree afterwards.
     tree = (
         Hierarchy(cloud, parameters) if outputs.map and parameters.algorithm == "hdbscan" else None

@@ -1,6 +1,7 @@
 """Reading and writing, as every job does it."""
 
 import numpy as np
+import pyarrow as pa
 
 from hdbgeo.errors import InputError
 from hdbgeo.formats.read.points import Points, read_points
@@ -15,6 +16,7 @@ from hdbgeo.stops.rounding import coarse_grid_warning
 def load_rows(job: Job, eps_m: float = 0) -> Rows:
     announce("reading")
     points = read_points(job.inputs, job.reading, job.report.warn)
+    pa.default_memory_pool().release_unused()  # what parsing needed
     rows = usable_rows(points, job.reading.by)
     if warning := coarse_grid_warning(*rows.cloud.keys, eps_m):
         job.report.warn(warning)
@@ -22,6 +24,7 @@ def load_rows(job: Job, eps_m: float = 0) -> Rows:
 
 
 def read_again(job: Job, before: Points) -> Points:
+    pa.default_memory_pool().release_unused()
     table, lat, lon, *_ = read_points(job.inputs, job.reading, lambda _: None)
     if not all(
         np.array_equal(*pair, equal_nan=True) for pair in [(lat, before.lat), (lon, before.lon)]
