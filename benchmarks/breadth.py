@@ -121,9 +121,5 @@ def stages():
 
 def main():
     markdown("Commands", at_all_sizes(commands, lambda arguments: command(*HDBGEO, *arguments)))
-    markdown("Python", at_all_sizes(python_calls, call))
-    markdown("Stages of 1M rides, CSV to both GeoJSON files", stages())
-
-
-if __name__ == "__main__":
-    main()
+    markdown("Python calls", at_all_sizes(python_calls, call))
+    markdown("Stages", stages())

@@ -1,6 +1,7 @@
 """Timing, inputs and tables for the benchmarks."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 DATA = Path(os.environ.get("HDBGEO_BENCH_DATA") or Path(__file__).parent / ".data")
+DOCS = Path(__file__).parent.parent / "docs"
 HDBGEO = [sys.executable, "-m", "hdbgeo"]
 
 
@@ -64,9 +66,26 @@ def side_by_side(*contenders, rounds=5):
 
 
 def markdown(title, rows):
+    """Print a table. With --record, it also replaces the one under this heading in the docs."""
     print(f"\n### {title}\n")
-    for index, row in enumerate(rows):
-        if index == 0:
-            print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row.values())
-        print("| " + " | ".join(cells) + " |", flush=True)
+    table = ""
+    for row in rows:
+        head = "" if table else f"| {' | '.join(row)} |\n{'|---' * len(row)}|\n"
+        lines = f"{head}| {' | '.join(map(_cell, row.values()))} |\n"
+        print(lines, end="", flush=True)
+        table += lines
+    for page in DOCS.glob("*.md") if "--record" in sys.argv else []:
+        section = rf"(# {re.escape(title)}\n(?:[^|#\n].*\n|\n)*)(?:\|.*\n)+"
+        page.write_text(
+            re.sub(section, lambda found, table=table: found[1] + table, page.read_text())
+        )
+
+
+def _cell(value):
+    return (
+        f"{value:.3g}"
+        if isinstance(value, float)
+        else f"{value:,}"
+        if isinstance(value, int)
+        else value
+    )

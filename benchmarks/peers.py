@@ -98,13 +98,7 @@ def starts():
 
 
 def main():
-    markdown(
-        "Arrays to labels and scores, against quitefastmst's spanning tree alone", spanning_trees()
-    )
+    markdown("Arrays to labels and scores", spanning_trees())
     markdown("The other algorithms", other_algorithms())
-    markdown("CSV to both GeoJSON files, against the stock job", whole_jobs())
+    markdown("CSV to both GeoJSON files", whole_jobs())
     markdown("Starting", starts())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,5 +1,7 @@
 """How good the stops are: against true stops, and from day to day."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow.csv
 import pyarrow.parquet as pq
@@ -63,12 +65,13 @@ def against_official_stops():
         result = hdbgeo.cluster(pings["lat"], pings["lon"], **parameters)
         centres = vectors_m(result.centroids.lat, result.centroids.lon)
         found = KDTree(centres).query(official.data)[0] <= 20
+        metres, nearest = official.query(centres)
         yield {
             "method": name,
             "clusters": result.n_clusters,
             "noise": f"{(result.labels < 0).mean():.0%}",
             "recall": f"{found[busy].mean():.2f}",
-            "precision": f"{found.sum() / result.n_clusters:.2f}",
+            "precision": f"{len(set(nearest[metres <= 20])) / result.n_clusters:.2f}",
         }
 
 
@@ -98,12 +101,10 @@ def main():
     ]
     if public("truth"):
         markdown("Against Austin's official stops", against_official_stops())
-        days = austin_days("real/austin_bus_pings.parquet")
-        rows.append(
-            {"days": f"{len(days)} of Austin's pings", **both(lambda eps: share_kept(days, eps))}
-        )
+        for name, path in {
+            "standing Austin buses, within a month": "truth/austin_bus_standstill_points.parquet",
+            "all Austin pings, over two years": "real/austin_bus_pings.parquet",
+        }.items():
+            days = austin_days(path)
+            rows.append({"days": f"{len(days)} of {name}", **both(partial(share_kept, days))})
     markdown("Stops that keep their id", rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -67,8 +67,4 @@ def on_dask():
 
 def main():
     markdown("One machine", one_machine())
-    markdown("Two Dask workers of 2 GB each, `--max-eps 50m`", on_dask())
-
-
-if __name__ == "__main__":
-    main()
+    markdown("Two Dask workers", on_dask())

@@ -53,7 +53,7 @@ def write_map(
     announce("map")
     details: dict[str, Any] = {"name": names.names} if names and any(names.names) else {}
     for index, name in enumerate(centroids.column_names):
-        if name not in ("count", "lat", "lon", "radius_m", "stability"):
+        if name not in ("count", "lat", "lon", "radius_m", "max_radius_m", "stability"):
             details[name] = text_column(centroids, index).to_pylist()
     lat, lon = (key[shown] for key in result.cloud.keys)
     content = page.Content(

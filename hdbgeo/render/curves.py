@@ -13,7 +13,7 @@ from hdbgeo.stops.sweep import steady_ranges
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_BARS = 4000
+_MOST_BARS = 1200
 
 
 def draw_reachability(ax: "Axes", cloud: Cloud, reach: Array, labels: Array, eps: float) -> "Axes":
@@ -23,6 +23,8 @@ def draw_reachability(ax: "Axes", cloud: Cloud, reach: Array, labels: Array, eps
     padded = np.pad(reach, (0, -len(reach) % per_bar), "edge" if len(reach) else "constant")
     bars = np.clip(padded, bottom, top).reshape(-1, per_bar)
     edges, colour = np.arange(len(bars) + 1) * per_bar, figures.colours(labels[::per_bar])
+    if labels.max(initial=0) > len(bars) / 2:  # too many clusters for a colour each
+        colour[:] = 0
     if per_bar > 1:
         ax.stairs(bars.max(1), edges, baseline=bottom, fill=True, color="#e2e2e2", linewidth=0)
     for index, name in enumerate([*figures.PALETTE, figures.NOISE_COLOUR] if len(bars) else []):

@@ -26,7 +26,7 @@ function stops() {
   const largest = size.reduce((a, b) => Math.max(a, b), 1);
   return collection(size.map((count, index) => feature(
     { type: "Point", coordinates: [lon[index], lat[index]] },
-    { index, count, radius: 3 + 15 * Math.sqrt(count / largest) },
+    { index, radius: 3 + 15 * Math.sqrt(count / largest) },
   )));
 }
 
@@ -76,7 +76,6 @@ function addLayers() {
   });
   map.addLayer({
     id: "stops", type: "circle", source: "stops",
-    layout: { "circle-sort-key": ["-", ["get", "count"]] },
     paint: {
       "circle-color": "#14385e", "circle-opacity": 0.65, "circle-stroke-color": "#fff",
       "circle-stroke-width": zoomed(0, 1),
@@ -118,7 +117,8 @@ describe();
 const popup = new maplibregl.Popup({ maxWidth: "340px" });
 const map = new maplibregl.Map({
   container: "map", style: BLANK, bounds: bounds(), maxZoom: 23,
-  fitBoundsOptions: { padding: 50, maxZoom: 19 }, attributionControl: Boolean(data.basemap) && {},
+  fitBoundsOptions: { padding: { top: 40, right: 50, bottom: 40, left: innerWidth > 700 ? 320 : 40 }, maxZoom: 19 },
+  attributionControl: Boolean(data.basemap) && {},
 });
 map.addControl(new maplibregl.NavigationControl());
 map.addControl(new maplibregl.ScaleControl());

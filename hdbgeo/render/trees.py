@@ -12,41 +12,47 @@ from hdbgeo.render.figures import INK, in_units, logarithmic_y, lowest_shown, ma
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_MERGES = 80
+_MOST_MERGES = 60
 _MOST_BRANCHES = 24  # for the largest candidates, and again for the largest selected ones
 _GAP = 0.025  # the least room for a branch, as a share of the widest
 _SELECTED = "#ff7f0e"
 
 
 def draw_dendrogram(ax: "Axes", cloud: Cloud, linkage: Array, eps: float) -> "Axes":
+    """Shows the merges whose smaller side is largest. The highest ones only add lone outliers."""
     rows = len(linkage) + 1
-    first = rows + max(len(linkage) - _MOST_MERGES, 0)  # the lowest merge that is shown
-    heights = linkage[first - rows :, 2]
-    finite = heights[heights < np.inf]
+    size, sides = (
+        np.append(np.ones(rows, int), linkage[:, 3].astype(int)),
+        linkage[:, :2].astype(int),
+    )
+    shown = np.sort(np.argsort(size[sides].min(1), kind="stable")[-_MOST_MERGES:])
+    # From any node down its larger sides, to the next merge that is shown or else to a row.
+    below = np.append(np.arange(rows), np.where(np.greater(*size[sides].T), *sides.T))
+    below[rows + shown] = rows + shown
+    for _ in range(rows.bit_length()):
+        below = below[below]
+
+    finite = linkage[shown, 2][linkage[shown, 2] < np.inf]
     bottom = min(lowest_shown(finite), eps / 1.5 or np.inf)
     top = finite.max(initial=bottom) * 2
-
     leaves, waiting = [], [2 * rows - 2] if len(linkage) else []
     while waiting:
         node = waiting.pop()
-        if node < first:
+        if below[node] < rows:
             leaves.append(node)
         else:
-            waiting.extend(linkage[node - rows, :2].astype(int).tolist())
-    place = {node: (float(index), bottom) for index, node in enumerate(leaves)}
-    for node, (a, b, height, _) in enumerate(linkage[first - rows :], first):
-        (x0, y0), (x1, y1), height = place[int(a)], place[int(b)], np.clip(height, bottom, top)
+            waiting.extend(sides[below[node] - rows].tolist())
+    place = {below[node]: (float(index), bottom) for index, node in enumerate(leaves)}
+    for merge in shown:
+        (x0, y0), (x1, y1) = (place[node] for node in below[sides[merge]])
+        height = np.clip(linkage[merge, 2], bottom, top)
         ax.plot([x0, x0, x1, x1], [y0, height, height, y1], color=INK, linewidth=0.9)
-        place[node] = (x0 + x1) / 2, height
+        place[rows + merge] = (x0 + x1) / 2, height
 
-    sizes = [1 if node < rows else int(linkage[node - rows, 3]) for node in leaves]
-    ax.set_xticks(
-        range(len(leaves)), [f"{n:,}" if n > 1 else "" for n in sizes], rotation=90, fontsize=7
-    )
-    ax.set_xlabel("points in the branch, where more than one")
-    ax.set_title(
-        "Single linkage" + f": the last {_MOST_MERGES} merges" * (first > rows), fontsize=11
-    )
+    ax.set_xticks(range(len(leaves)), [f"{n:,}" for n in size[leaves]], rotation=90, fontsize=7)
+    ax.set_xlabel("points in the branch")
+    pruned = f": the {len(shown)} largest merges" * (len(shown) < len(linkage))
+    ax.set_title(f"Single linkage{pruned}", fontsize=11)
     logarithmic_y(ax, in_units("mutual reachability", cloud))
     ax.set_ylim(bottom=bottom)
     mark_eps(ax, eps, cloud)

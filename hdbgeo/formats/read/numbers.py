@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import Kind, kind_of
+from hdbgeo.formats.columns import Kind, bytes_of, kind_of
 from hdbgeo.formats.read.position_names import sign_of_o
 from hdbgeo.formats.text import as_text, holds_any
 from hdbgeo.native.kernel import Array
@@ -58,6 +58,8 @@ def parse_numbers(
     except pa.ArrowInvalid:
         pass
 
+    if bytes_of(attempt).min(initial=0) < 0:  # not ASCII: there may be full-width digits
+        attempt = pc.utf8_normalize(attempt, "NFKC")
     attempt = pc.utf8_trim(attempt.fill_null(""), _PADDING)
     empty = pc.equal(attempt, "").to_numpy(zero_copy_only=False)
     plain = pc.match_substring_regex(attempt, f"^{NUMBER}$")

@@ -17,6 +17,8 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _PARQUET = b"PAR1"
 _GDAL = re.compile(rb"SQLite format 3\0|fgb.fgb.{1,8}\0|\0\0\x27\x0a\0", re.DOTALL)
+# JSON, even behind a comment or a code fence, so that the message is about that.
+_JSON = re.compile(rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*[\[{\]])""")
 _UNSUPPORTED = {
     b"PK\x03\x04": "a zip archive or an Excel workbook: unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook: save it as CSV",
@@ -82,7 +84,7 @@ def load(path: str, options: ReadOptions, warn: Warn, row_groups: range | None =
     if re.fullmatch(rb"\s*+", data):
         warn(f"{display_name(path)} is empty")
         return Loaded(pa.table({}))
-    if re.match(rb'[\s\x1e]*+(\{\s*["}]|\[\s*[\[{\]]|\{\s*$)', data):
+    if _JSON.match(data):
         from hdbgeo.formats.read.geojson import read_geojson
 
         loaded = read_geojson(data)

@@ -1,0 +1,68 @@
+"""The manual's examples run, its links lead somewhere, and it leaves nothing out."""
+
+import os
+import re
+import subprocess
+import sys
+
+import click
+import pytest
+
+import hdbgeo
+from hdbgeo.cli.group import hdbgeo as group
+from hdbgeo.formats.names import EXTENSIONS
+from hdbgeo.render import KINDS
+from tests.places import ROOT, SAMPLE
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GIVEN = "lat, lon = [47.0] * 5, [8.0] * 5\n"
+RUNNERS = {"sh": (["bash", "-euc"], ""), "python": ([sys.executable, "-c"], GIVEN)}
+
+
+def examples(page, language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M))
+
+
+@pytest.mark.parametrize(
+    ("page", "language"),
+    [
+        pytest.param(p, lang, id=f"{p.name}-{lang}")
+        for p in PAGES
+        for lang in RUNNERS
+        if examples(p, lang)
+    ],
+)
+def test_examples_run(page, language):
+    os.symlink(SAMPLE, "sample_data")
+    runner, given = RUNNERS[language]
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
+    done = subprocess.run(
+        [*runner, given + examples(page, language)], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)(?:#([\w-]+))?', page.read_text()):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_option_format_and_name_is_documented():
+    def undocumented(page, names):
+        text = (ROOT / "docs" / page).read_text()
+        return [
+            name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
+        ]
+
+    commands = [group, *group.commands.values()]
+    options = [
+        name for c in commands for p in c.params if isinstance(p, click.Option) for name in p.opts
+    ]
+    assert undocumented("command-line.md", [*options, *KINDS]) == []
+    assert undocumented("formats.md", [end for known in EXTENSIONS.values() for end in known]) == []
+    assert undocumented("python.md", hdbgeo.__all__) == []
