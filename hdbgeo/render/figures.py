@@ -1,7 +1,7 @@
 """What all plots share: axes, colours, units and saving."""
 
 import io
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -54,7 +54,9 @@ def logarithmic_y(ax: "Axes", label: str) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def mark_eps(ax: "Axes", eps: float, cloud: Cloud, corner: str = "upper left") -> None:
+def mark_eps(
+    ax: "Axes", eps: float, cloud: Cloud, corner: Literal["upper left", "lower left"] = "upper left"
+) -> None:
     if eps > 0:
         label = f"eps = {eps:g}{' m' * cloud.scale.spherical}"
         ax.axhline(eps, color=ACCENT, linestyle="--", linewidth=1, label=label)

@@ -43,8 +43,23 @@ def test_groups_weights_bad_rows_and_the_summary():
         fleet=[1, 2, 1, 1, 3],
         cluster=list("abcde"),
     )
-    done = hdbgeo("cluster", "in.csv", "--by", "fleet", "--weight", "n", "-o", "out.geojson",
-                  "--centroids", "stops.geojson", "--footprints", "shapes.gpkg", "--summary", "-", "-q")  # fmt: skip
+    done = hdbgeo(
+        "cluster",
+        "in.csv",
+        "--by",
+        "fleet",
+        "--weight",
+        "n",
+        "-o",
+        "out.geojson",
+        "--centroids",
+        "stops.geojson",
+        "--footprints",
+        "shapes.gpkg",
+        "--summary",
+        "-",
+        "-q",
+    )
     assert properties("out.geojson", "cluster") == [2, 1, 0, None, -1]
     assert properties("out.geojson", "cluster_1") == list("abcde")
     assert features("out.geojson")[3]["geometry"] is None
@@ -60,9 +75,25 @@ def test_groups_weights_bad_rows_and_the_summary():
 @pytest.mark.parametrize("rows", ["", "10.123456,20\n", "10.123456,20\n" * 2])
 @pytest.mark.parametrize("algorithm", ["hdbscan", "dbscan", "optics"])
 def test_too_few_rows_give_valid_outputs(rows, algorithm):
-    hdbgeo("cluster", "-", "--algorithm", algorithm, "-o", "a.geojson", "--centroids", "b.geojson",
-           "--footprints", "c.geojson", "--registry", "d.geojson", "--map", "e.html", "--by", "lat",
-           stdin=f"lat,lon\n{rows}".encode())  # fmt: skip
+    hdbgeo(
+        "cluster",
+        "-",
+        "--algorithm",
+        algorithm,
+        "-o",
+        "a.geojson",
+        "--centroids",
+        "b.geojson",
+        "--footprints",
+        "c.geojson",
+        "--registry",
+        "d.geojson",
+        "--map",
+        "e.html",
+        "--by",
+        "lat",
+        stdin=f"lat,lon\n{rows}".encode(),
+    )
     assert properties("a.geojson", "cluster") == [-1] * rows.count("\n")
     assert features("b.geojson") == features("c.geojson") == features("d.geojson") == []
 

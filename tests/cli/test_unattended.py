@@ -103,8 +103,20 @@ def test_links_modes_pipes_and_devices():
     os.symlink("real.geojson", "link.geojson")
     os.mkfifo("pipe")
     with subprocess.Popen(["cat", "pipe"], stdout=subprocess.PIPE) as reader:
-        hdbgeo("cluster", "/dev/stdin", "-o", "link.geojson", "--centroids", "pipe", "--summary", "/dev/null",
-               "--footprints", "new.csv", stdin=PICKUPS.read_bytes(), umask=0o077)  # fmt: skip
+        hdbgeo(
+            "cluster",
+            "/dev/stdin",
+            "-o",
+            "link.geojson",
+            "--centroids",
+            "pipe",
+            "--summary",
+            "/dev/null",
+            "--footprints",
+            "new.csv",
+            stdin=PICKUPS.read_bytes(),
+            umask=0o077,
+        )
         assert len(features(reader.stdout.read())) == 14
     assert os.path.islink("link.geojson") and len(features("real.geojson")) == 1100
     assert [stat.S_IMODE(os.stat(name).st_mode) for name in ("real.geojson", "new.csv")] == [

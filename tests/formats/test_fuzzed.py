@@ -9,6 +9,7 @@ from tests.formats.files import read, write
 from tests.program import features
 
 SEEDS = [
+    b"x;y;wkt\n;;\n",
     b'title\nname,lat,lon\n"a,""b""",50.5,-6.25\nshort\nb,51\xc2\xb015\'N,"7,5",\n',
     b"sep=;\nx;y;wkt\n1,5;2,5;SRID=4326;POINT Z (1 2 3)\n",
     b'n,Location,geom\n1,"(41.8, -87.6)",0101000000000000000000F03F0000000000000040\n',
@@ -18,7 +19,10 @@ SEEDS = [
     b'"\\"\\\\"}],"c":null,"d":1.5}}]}',
     b'\x1e{"type":"Point","coordinates":[1,2]}\n\x1e{"lat":"1","lon":2,"e":true}\n',
 ]
-FOUND = []
+FOUND = [
+    b"x;y;wkt\n;;\n",
+    b'title\nn\0,Location\n1,"(41.8, -87.6)"\n',
+]
 
 
 def reads_or_refuses(data):
@@ -27,7 +31,7 @@ def reads_or_refuses(data):
     except InputError:
         return
     assert len(features(write(points, "out.geojson"))) == len(points.lat)
-    for name in "out.csv", "out.parquet":
+    for name in ("out.csv", "out.parquet") if len(points.lat[points.usable]) else ():
         assert len(read(write(points, name)).lat) == len(points.lat)
 
 

@@ -48,18 +48,21 @@ def test_derived_files_give_the_same_stops():
 
 
 def check_against(path, shapes):
-    is_point = (shapely.get_type_id(shapes) == 0) & ~shapely.is_empty(shapes)
-    if 2 * is_point.sum() < len(shapes):
-        others = (~is_point & ~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)).sum()
-        with pytest.raises(InputError, match="not a point" if others else "no position"):
+    def position(shape):
+        if shape is None or shape.is_empty:
+            return "no position"
+        if shape.geom_type != "Point":
+            return "not a point"
+        return (round(shape.y, 6), round(shape.x, 6)) if shape.x or shape.y else "0,0"
+
+    expected = list(map(position, shapes))
+    causes = [cause for cause in expected if isinstance(cause, str)]
+    if 2 * len(causes) > len(shapes):
+        with pytest.raises(InputError, match=max(causes, key=causes.count)):
             read(path)
         return
     points = read(path)
-    expected = [
-        (round(p.y, 6), round(p.x, 6)) if ok and (p.x or p.y) else None
-        for p, ok in zip(shapes, is_point, strict=True)
-    ]
-    assert positions(points) == expected, path
+    assert positions(points) == [None if place in causes else place for place in expected], path
     assert len(features(write(points, "out.geojson"))) == len(shapes)
 
 

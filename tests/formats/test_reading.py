@@ -66,7 +66,8 @@ def test_files_as_people_save_them(content):
 @pytest.mark.parametrize(
     "header",
     [
-        "LAT,LNG", "Latitude (Decimal Degrees),Longitude (Decimal Degrees)", "y,x", "stop_lat,stop_lon",
+        "LAT,LNG", "Latitude (Decimal Degrees),Longitude (Decimal Degrees)", "y,x",
+        "stop_lat,stop_lon",
         "pickup_latitude,pickup_longitude", "decimalLatitude,decimalLongitude", "gpslat,gpslong",
         "Latitude [°N],Longitude [°E]", "Breite,Länge", "COORD_Y,COORD_X", "lat_wgs84,lon_wgs84",
         " Lat. , Long. ", "YCOORD,XCOORD",

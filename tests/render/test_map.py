@@ -26,7 +26,7 @@ def page():
         )
         page = browser.new_page()
         page.requests, page.errors = [], []
-        page.on("pageerror", page.errors.append)
+        page.on("pageerror", lambda error: page.errors.append(error))
         page.route(
             re.compile("^https?:"),
             lambda route: (page.requests.append(route.request.url), route.abort()),

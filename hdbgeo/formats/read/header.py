@@ -62,6 +62,11 @@ def find_header(data: bytes, options: ReadOptions) -> Header:
             raise InputError("it has no header and no rows")
         reading = max(seen[: 10 * len(separators)], key=lambda reading: reading.fit)
 
+    if any("\0" in name for name in reading.first):
+        raise InputError(
+            "it is not text, nor a format that hdbgeo reads. "
+            "For UTF-16 without a byte order mark, pass --encoding utf-16-le"
+        )
     if len(reading.first) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} columns")
     has_names = not _has_numbered_columns(reading, options) or _is_header(reading, options)

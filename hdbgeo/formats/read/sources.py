@@ -116,17 +116,12 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]
         names = {name for match in fits for name in match.could_be_from_charset}
         encoding = next((name for name in _ENCODINGS if name in names), "utf_8")
         if encoding in names and encoding == "utf_8":
-            return _checked(data), ()
+            return _without_marks(data), ()
     try:
-        return _checked(data.decode(encoding).encode()), (f"encoding {encoding}",)
+        return _without_marks(data.decode(encoding).encode()), (f"encoding {encoding}",)
     except UnicodeError as error:
         raise InputError(f"it is not readable text ({error}). Name its --encoding") from None
 
 
-def _checked(text: bytes) -> bytes:
-    if b"\0" in text[:16]:
-        raise InputError(
-            "it is not text, nor a format that hdbgeo reads. "
-            "For UTF-16 without a byte order mark, pass --encoding utf-16-le"
-        )
+def _without_marks(text: bytes) -> bytes:
     return text.removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
