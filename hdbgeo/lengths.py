@@ -31,10 +31,3 @@ def to_metres(length: float | str) -> float:
             "(0.00005° is about 5.6m). Write, for example, 5m"
         )
     return metres
-
-
-def describe(metres: float) -> str:
-    """A length for a sentence."""
-    return (
-        f"{metres / 1000:,.1f} km" if metres >= 1000 else f"{metres:.3g} m".replace("e+03", ",000")
-    )

@@ -56,8 +56,8 @@ def check_parameters(
     _check_choice("algorithm", algorithm, tuple(ALGORITHMS))
     _check_choice("metric", metric, METRICS)
     given = {name: value for name, value in optional.items() if value is not None}
-    for name in given.keys() - ALGORITHMS[algorithm]:
-        raise ParameterError(f"algorithm {algorithm} does not use {name} (leave it out)")
+    if unused := given.keys() - ALGORITHMS[algorithm]:
+        raise ParameterError(f"algorithm {algorithm} does not use {min(unused)} (leave it out)")
 
     min_pts = _check_whole("min_pts", min_pts, 2, MOST_MIN_PTS)
     size = _check_whole("min_cluster_size", given.get("min_cluster_size", min_pts), 2, MOST_POINTS)
@@ -65,7 +65,8 @@ def check_parameters(
     has_default_eps = metric == "haversine" and "eps" in ALGORITHMS[algorithm]
     eps = _length("eps", given.get("eps", DEFAULT_EPS_M if has_default_eps else 0), metric)
     if max_eps is not None and max_eps < eps and not math.isclose(max_eps, eps):
-        raise ParameterError(f"max_eps ({max_eps:g}) must not be below eps ({eps:g})")
+        default = "" if "eps" in given else " by default"
+        raise ParameterError(f"max_eps ({max_eps:g}) must not be below eps ({eps:g}{default})")
     xi = given.get("xi", DEFAULT_XI)
     if not (isinstance(xi, numbers.Real) and 0 < float(xi) < 1):
         raise ParameterError(f"xi must be above 0 and below 1, not {xi!r}")

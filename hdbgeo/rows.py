@@ -7,12 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from hdbgeo.api.arrays import geographic_cloud
+from hdbgeo.api.clustering import Centroids
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.formats.columns import with_columns
 from hdbgeo.formats.read.points import Points
+from hdbgeo.formats.read.skipped import Tally
 from hdbgeo.formats.tables import group_rows
 from hdbgeo.formats.write.records import Layer, Positions
 from hdbgeo.native.kernel import Array
+from hdbgeo.parameters import Parameters
 
 
 class Rows(NamedTuple):
@@ -21,7 +24,19 @@ class Rows(NamedTuple):
     groups: pa.Table | None  # the --by column's value for each of the cloud's groups
 
 
-def usable_rows(points: Points, by: str | None) -> Rows:
+class Found(NamedTuple):
+    """What a run found, on one machine or on many."""
+
+    parameters: Parameters
+    centroids: Centroids
+    groups: pa.Table | None  # each cluster's value in the --by column
+    footprints: Array | None
+    tallies: list[Tally]
+    noise: int  # rows
+    remarks: tuple[str, ...]
+
+
+def usable_rows(points: Points) -> Rows:
     usable = points.usable
     lat, lon, weight = (
         values if values is None or isinstance(usable, slice) else values[usable]
@@ -29,8 +44,7 @@ def usable_rows(points: Points, by: str | None) -> Rows:
     )
     assert lat is not None and lon is not None
     codes, groups = None, None
-    if by and points.table.num_columns:
-        column = points.column(by, "--by")
+    if (column := points.group) is not None:
         codes, groups = group_rows(column if isinstance(usable, slice) else column.filter(usable))
     return Rows(points, geographic_cloud(lat, lon, weight, codes), groups)
 

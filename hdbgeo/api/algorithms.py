@@ -32,6 +32,16 @@ def run(cloud: Cloud, parameters: Parameters, threads: int | None = None) -> Clu
         return numbered(cloud, parameters, clusters, np.full(count, np.nan), None, threads)
 
 
+def run_keeping_tree(
+    cloud: Cloud, parameters: Parameters, threads: int | None = None
+) -> tuple[Clustering, Hierarchy | None]:
+    """Only the hybrid has a tree that answers for other values of eps."""
+    if parameters.algorithm != "hdbscan":
+        return run(cloud, parameters, threads), None
+    tree = Hierarchy(cloud, parameters, threads)
+    return tree.clustering(parameters), tree
+
+
 def as_hybrid(parameters: Parameters) -> Parameters:
     """DBSCAN* is the hybrid with its ceiling at eps."""
     if parameters.algorithm != "dbscan-star":

@@ -1,5 +1,6 @@
 """Checks what callers pass, and turns it into the arrays that the core takes."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from hdbgeo.errors import InputError
 from hdbgeo.native.kernel import Array
 from hdbgeo.parameters import MOST_POINTS
 
-MOST_ROWS = 2**30  # the indices of sites and candidates are int32
+MOST_ROWS = 2**29  # indices of sites, and of up to four times as many drafts, are int32
 
 
 def geographic_cloud(
@@ -34,6 +35,9 @@ def geographic_cloud(
 def metric_cloud(data: Any, metric: str, weight: ArrayLike | None) -> Cloud:
     if hasattr(data, "toarray"):
         raise InputError("sparse input is not supported: pass a dense array")
+    first = str(next(iter(getattr(data, "columns", [])), "")).lower()
+    if metric == "haversine" and re.search(r"(^|_)(lon|lng|long|longitude|x)$", first):
+        raise InputError(f"haversine takes latitude first, but the first column is {first!r}")
     data = _floats("X", data, 2)
     if metric == "haversine":
         if data.shape[1] != 2:
@@ -104,9 +108,13 @@ def _weights(weight: ArrayLike | None, rows: int) -> Array | None:
     bad = np.flatnonzero(~((values >= 1) & (values == np.floor(values))))
     if len(bad):
         raise InputError(f"weight[{bad[0]}] is {values[bad[0]]}, not a whole number of 1 or more")
-    if values.sum() >= MOST_POINTS:
-        raise InputError(f"the weights must add up to less than {MOST_POINTS:,}")
+    check_total_weight(values.sum())
     return values.astype(np.int64)
+
+
+def check_total_weight(total: float) -> None:
+    if total >= MOST_POINTS:
+        raise InputError(f"the weights must add up to less than {MOST_POINTS:,}")
 
 
 def _groups(by: ArrayLike | None, rows: int) -> Array | None:

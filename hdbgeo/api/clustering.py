@@ -44,7 +44,9 @@ class Clustering:
     stabilities: Array  # of each cluster, in 1 / metre; NaN for DBSCAN and OPTICS
     parameters: Parameters
     cloud: Cloud = field(repr=False)
-    threads: int | None = field(default=None, repr=False)
+    _threads: int | None = field(repr=False)
+    # What is computed later goes by this copy, whatever the caller has done to `labels`.
+    _labels: Array = field(repr=False)
 
     @property
     def n_clusters(self) -> int:
@@ -58,14 +60,14 @@ class Clustering:
 
     def example_rows(self) -> Array:
         """The row of each cluster's lowest member."""
-        return tally(self.cloud, self.labels.astype(np.int32), self.n_clusters)[1]
+        return tally(self.cloud, self._labels, self.n_clusters)[1]
 
     @cached_property
     def centroids(self) -> Centroids:
         self._require_degrees("centroids")
-        with running(self.threads):
+        with running(self._threads):
             announce("centres")
-            centres = find_centres(self.cloud, self.labels, self.parameters.center)
+            centres = find_centres(self.cloud, self._labels, self.parameters.center)
         return Centroids(np.arange(self.n_clusters), self.sizes, *centres, self.stabilities)
 
     def footprints(self) -> Array:
@@ -73,8 +75,8 @@ class Clustering:
         from hdbgeo.stops.footprints import outline
 
         centres = self.centroids
-        shaping = np.where(self.probabilities >= STRAGGLER_PROBABILITY, self.labels, -1)
-        with running(self.threads):
+        shaping = np.where(self.probabilities >= STRAGGLER_PROBABILITY, self._labels, np.int64(-1))
+        with running(self._threads):
             announce("footprints")
             return outline(self.cloud, shaping, centres.lat, centres.lon)
 
@@ -101,4 +103,13 @@ def numbered(
     """Put clusters in their order. Without `scores`, a row is wholly a member or wholly noise."""
     labels, order, sizes = number_clusters(cloud, clusters, len(stabilities))
     scores = scores or ((labels >= 0).astype(float), (labels < 0).astype(float))
-    return Clustering(labels, *scores, sizes, stabilities[order], parameters, cloud, threads)
+    return Clustering(
+        labels.astype(np.int64),
+        *scores,
+        sizes,
+        stabilities[order],
+        parameters,
+        cloud,
+        threads,
+        labels,
+    )

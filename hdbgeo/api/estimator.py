@@ -5,9 +5,8 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from hdbgeo.api.algorithms import run
+from hdbgeo.api.algorithms import run_keeping_tree
 from hdbgeo.api.arrays import metric_cloud
-from hdbgeo.api.hierarchy import Hierarchy
 from hdbgeo.errors import ParameterError
 from hdbgeo.native.kernel import Array
 from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters, check_threads
@@ -54,8 +53,7 @@ class HDBSCAN:
         threads = check_threads(given.pop("threads"))
         parameters = check_parameters(**given)
         cloud = metric_cloud(X, self.metric, sample_weight)
-        tree = Hierarchy(cloud, parameters, threads) if self.algorithm == "hdbscan" else None
-        result = tree.clustering(parameters) if tree else run(cloud, parameters, threads)
+        result, tree = run_keeping_tree(cloud, parameters, threads)
         self.hierarchy_, self.clustering_ = tree, result
         self.labels_, self.probabilities_ = result.labels, result.probabilities
         self.outlier_scores_ = result.outlier_scores
@@ -72,8 +70,8 @@ class HDBSCAN:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        for name in params.keys() - self.get_params():
-            raise ParameterError(f"HDBSCAN has no parameter {name!r}")
+        if unknown := params.keys() - self.get_params():
+            raise ParameterError(f"HDBSCAN has no parameter {min(unknown)!r}")
         vars(self).update(params)
         return self
 

@@ -30,8 +30,9 @@ def cluster_frame(
         raise InputError(f"cluster_frame takes a GeoDataFrame, not a {type(frame).__name__}")
     if frame.crs is None:
         raise InputError("the frame has no coordinate system: give it one with set_crs")
-    for name in {weight, by} - {None, *frame.columns}:
-        raise InputError(f"the frame has no column {name!r}")
+    for name in weight, by:
+        if name is not None and name not in list(frame.columns):
+            raise InputError(f"the frame has no column {name!r}")
     shapes = frame.geometry.to_numpy()
     is_point = shapely.get_type_id(shapes) == shapely.GeometryType.POINT
     x, y = np.where(is_point, shapely.bounds(shapes).T[:2], np.nan)

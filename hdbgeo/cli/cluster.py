@@ -97,7 +97,7 @@ def cluster(**options: Any) -> None:
 
 
 def _outputs(options: dict[str, Any]) -> "Outputs":
-    from hdbgeo.formats.staging import is_stream
+    from hdbgeo.formats.paths import is_stream
     from hdbgeo.jobs.request import Outputs, Target, target_for
 
     chosen = options["format_name"]
@@ -106,19 +106,11 @@ def _outputs(options: dict[str, Any]) -> "Outputs":
     if not any(options[name] for name in _OUTPUTS):
         options = options | _default_names(options)
     labeled, centroids, footprints, page, summary, registry = (options[name] for name in _OUTPUTS)
-    if registry and (
-        is_stream(registry)
-        or format_of(registry) not in ("geojson", None)
-        or split_name(registry)[2]
-    ):
-        raise ParameterError("--registry must be a plain GeoJSON file")
+    if registry and (is_stream(registry) or not registry.lower().endswith(EXTENSIONS["geojson"])):
+        raise ParameterError("--registry must be a file whose name ends in .geojson")
 
     def side(path: str | None) -> Target | None:
-        return (
-            target_for(path, chosen, leads=not labeled and not (centroids and footprints))
-            if path
-            else None
-        )
+        return target_for(path, format_of(path) or chosen) if path else None
 
     if labeled and options["scheduler"]:
         leading = Target(labeled, chosen or format_of(labeled) or "parquet")

@@ -28,7 +28,7 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
 
     def leave(status: int) -> NoReturn:
         report.finish()
-        staging.discard(final=True)
+        staging.discard()
         os._exit(status)  # all is written; taking the interpreter apart would only cost time
 
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
@@ -77,6 +77,7 @@ class WithoutPandas:
 def _prepare(options: dict[str, Any]) -> "ReadOptions":
     import pyarrow as pa
 
+    from hdbgeo.formats.paths import check_not_twice
     from hdbgeo.formats.read.records import ReadOptions
     from hdbgeo.formats.read.systems import is_projected
     from hdbgeo.native.workers import usable_cores
@@ -87,7 +88,8 @@ def _prepare(options: dict[str, Any]) -> "ReadOptions":
     )
     if (reading.lat is None) != (reading.lon is None):
         raise ParameterError("--lat and --lon go together")
-    if options["inputs"].count("-") + (options.get("to") == "-") > 1:
+    check_not_twice(options["inputs"])
+    if "-" in options["inputs"] and options.get("to") == "-":
         raise ParameterError("standard input can be read only once")
     try:
         if reading.crs:

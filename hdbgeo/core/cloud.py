@@ -8,6 +8,7 @@ import numpy as np
 from hdbgeo.core import sphere
 from hdbgeo.core.levels import SPHERE, STEPS_PER_EXTENT, Scale
 from hdbgeo.core.sites import Sites, collect_sites
+from hdbgeo.errors import InputError
 from hdbgeo.native.kernel import Array, inline
 
 Keys = tuple[Array, Array]
@@ -55,8 +56,13 @@ def in_space(coordinates: Array, weights: Array | None) -> Cloud:
     """The extent is the diagonal of the bounding box."""
     rank = np.empty(len(coordinates))
     rank[np.lexsort(coordinates.T[::-1])] = np.arange(len(coordinates))
-    scale, unit = _flat_scale(math.hypot(*np.ptp(coordinates, axis=0)) if len(rank) else 0)
-    return Cloud((rank, rank), scale, weights, coordinates=coordinates / unit)
+    with np.errstate(over="ignore"):
+        spread = np.ptp(coordinates, axis=0) if len(rank) else np.zeros(coordinates.shape[1])
+    scale, unit = _flat_scale(math.hypot(*spread))
+    # A constant column adds no distance, and might overflow in the new unit.
+    return Cloud(
+        (rank, rank), scale, weights, coordinates=np.where(spread > 0, coordinates, 0.0) / unit
+    )
 
 
 def from_distances(matrix: Array, weights: Array | None) -> Cloud:
@@ -69,6 +75,8 @@ def from_distances(matrix: Array, weights: Array | None) -> Cloud:
 def _flat_scale(extent: float) -> tuple[Scale, float]:
     """The embedding's unit is a power of two near the extent: exact, and no square overflows."""
     extent = extent or 1.0
+    if not 1e-290 < extent < 1e290:
+        raise InputError(f"the data's extent is {extent:g}: scale it to ordinary numbers")
     unit = math.ldexp(0.5, math.frexp(extent)[1])
     return Scale(extent / STEPS_PER_EXTENT, unit / extent * STEPS_PER_EXTENT, False), unit
 

@@ -22,7 +22,7 @@ class Scale(NamedTuple):
 
     def level(self, length: float | None) -> float:
         """The level of a length in the user's units. None is no limit."""
-        return math.inf if length is None else float(np.rint(length / self.step))
+        return math.inf if length is None else float(np.rint(min(length / self.step, 1e30)))
 
     def limit(self, level: float) -> float:
         """The least squared distance whose level is above this one."""
@@ -55,8 +55,10 @@ def level_of(distance2: float, scale: Scale) -> float:
 
 @inline
 def beyond(level: float, scale: Scale) -> float:
-    """A squared distance just above all those of this level. A chord is never above its arc."""
+    """A squared distance just above all those of this level."""
     distance = (level + 0.501) / scale.steps_per_unit
+    if scale.spherical and 1e-4 < distance < math.pi:  # below, an arc is its chord but for microns
+        distance = 2 * math.sin(distance / 2) * (1 + 1e-14)
     return distance * distance
 
 

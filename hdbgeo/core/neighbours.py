@@ -106,7 +106,7 @@ def _by_selection(
             if same_group and core2[site - 1] < np.inf:
                 dx, dy, dz = x - tree.x[site - 1], y - tree.y[site - 1], z - tree.z[site - 1]
                 core = math.sqrt(core2[site - 1])
-                slack = math.sqrt(dx * dx + dy * dy + dz * dz) * (1 + 1e-9) + core * 1e-9
+                slack = math.sqrt(dx * dx + dy * dy + dz * dz) * (1 + 1e-9) + core * 1e-9 + 1e-150
                 inner2, outer2 = max(core - slack, 0.0) ** 2, min((core + slack) ** 2, limit2)
 
             query = Query(splat(x), splat(y), splat(z), point, point)

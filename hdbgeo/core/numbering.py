@@ -11,9 +11,9 @@ def number_clusters(cloud: Cloud, clusters: Array, count: int) -> tuple[Array, A
     size, lowest = tally(cloud, clusters, count)
     groups = None if cloud.groups is None else cloud.groups[lowest]
     order = size_order(size, (cloud.keys[0][lowest], cloud.keys[1][lowest]), groups)
-    label_of = np.full(count + 1, -1)  # noise, -1, finds the last entry
+    label_of = np.full(count + 1, -1, np.int32)  # noise, -1, finds the last entry
     label_of[order] = np.arange(len(order))
-    labels = np.empty(cloud.rows, np.int64)
+    labels = np.empty(cloud.rows, np.int32)
     _relabel.over(cloud.rows, clusters, label_of, labels)
     return labels, order, size[order]
 

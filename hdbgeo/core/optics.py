@@ -29,7 +29,7 @@ from hdbgeo.native.lanes import (
 )
 from hdbgeo.native.workers import announce, spans
 
-MOST_POINTS = 90_000_000  # two ranks must fit one float
+_MOST_ORDERED = 90_000_000  # two ranks must fit one float
 
 
 class Ordering(NamedTuple):
@@ -67,8 +67,8 @@ class _Visits(NamedTuple):
 
 def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
     points = cloud.points
-    if points > MOST_POINTS:
-        raise InputError(f"OPTICS takes up to {MOST_POINTS:,} points, weights included")
+    if points > _MOST_ORDERED:
+        raise InputError(f"OPTICS takes up to {_MOST_ORDERED:,} points, weights included")
     announce("sorting")
     found = cloud.sites()
     tree, count, limit2 = build_tree(found), len(found.weight), cloud.scale.limit(ceiling)

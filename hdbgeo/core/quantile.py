@@ -17,6 +17,8 @@ def weighted_quantile(values: Array, weights: Array, count: int, needed: float) 
             high = less
             continue
         equal, weight_equal = _move_forward(values, weights, less, high, pivot, True)
+        if equal == less:  # a NaN, which would never be passed
+            break
         needed -= weight_less
         if weight_equal >= needed:
             while needed > weights[less]:

@@ -33,5 +33,8 @@ def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Ar
             else (empty_slots(0), np.empty(0))
         )
     a, b, weight2 = edges
-    levels = (convert_to_levels(squares, cloud.scale) for squares in (weight2, core2))
-    return Forest(a, b, next(levels), next(levels), weight), of_row
+    level, core_level = (
+        convert_to_levels(weight2, cloud.scale),
+        convert_to_levels(core2, cloud.scale),
+    )
+    return Forest(a, b, level, core_level, weight), of_row

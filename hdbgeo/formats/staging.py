@@ -15,18 +15,11 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from hdbgeo.errors import OutputError, ParameterError
-from hdbgeo.formats.names import format_of
+from hdbgeo.errors import OutputError
+from hdbgeo.formats.paths import check_apart, check_replaceable, is_stream
 
 MANIFEST = "_hdbgeo.json"  # names the files that hdbgeo wrote in a folder
 _SUFFIX = ".hdbgeo-tmp"
-
-
-def is_stream(path: str) -> bool:
-    """Whether it is written to directly: standard output, a pipe, a device or an open file."""
-    if path == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
-        return True
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
 @contextlib.contextmanager
@@ -49,10 +42,16 @@ class Staging:
         self._moves: list[tuple[str, Callable[[], None]]] = []
         self.on_discard: list[Callable[[], None]] = []
 
-    def check(self, inputs: tuple[str, ...], files: list[str], folder: str | None = None) -> None:
-        """Refuse now what would fail, or destroy data, after the work."""
-        outputs = [*files, *filter(None, [folder])]
-        _check_distinct(inputs, outputs)
+    def check(
+        self,
+        inputs: tuple[str, ...],
+        outputs: list[str],
+        *,
+        folder: str | None = None,
+        registry: str | None = None,
+    ) -> None:
+        """Refuse now what would fail, or destroy data, after the work. The last two are outputs."""
+        check_apart(inputs, outputs)
         for path in outputs:
             with _writing(path):
                 if path == folder:
@@ -61,6 +60,8 @@ class Staging:
                     raise OSError(errno.EISDIR, "it is a folder; name a file")
                 if path != "-" and os.path.exists(path) and not os.access(path, os.W_OK):
                     raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+                if path != registry:
+                    check_replaceable(path)
                 if not is_stream(path):
                     _remove_abandoned(path)
                     self._release(self._reserve(path, False))
@@ -107,21 +108,22 @@ class Staging:
                     move()
             self._moves.clear()
 
-    def discard(self, final: bool = False) -> None:
-        """Remove whatever is still aside. After a `final` call nothing more can be written."""
+    def discard(self) -> None:
+        """Remove whatever is still aside. The lock is kept, so nothing more can be written."""
         self._lock.acquire()
         for cleanup in self.on_discard:
             cleanup()
         for aside in list(self._aside):
             self._release(aside)
-        if not final:
-            self._lock.release()
 
     def _reserve(self, path: str, is_folder: bool) -> str:
         target = os.path.realpath(path)
         aside = f"{_prefix(target)}{os.urandom(4).hex()}{_SUFFIX}"
         with self._lock:
-            earlier = os.stat(target) if os.path.lexists(target) else None
+            try:
+                earlier = os.stat(target)
+            except FileNotFoundError:
+                earlier = None
             if is_folder:
                 os.mkdir(aside)
             flags = os.O_RDONLY if is_folder else os.O_WRONLY | os.O_CREAT | os.O_EXCL
@@ -146,7 +148,12 @@ class Staging:
         replaces = os.path.exists(target)
         if replaces:
             os.rename(target, retired)
-        os.rename(aside, target)
+        try:
+            os.rename(aside, target)
+        except OSError:
+            if replaces:
+                os.rename(retired, target)
+            raise
         if replaces:
             for name in files:
                 os.remove(os.path.join(retired, name))
@@ -170,7 +177,7 @@ def _remove(aside: str) -> None:
 
 
 def _remove_abandoned(path: str) -> None:
-    """What a killed run left aside. A live run holds a lock on its own, and keeps changing it."""
+    """What a killed run left aside. A live run holds a lock on its own."""
     prefix = _prefix(os.path.realpath(path))[:-1]
     for aside in glob.glob(f"{glob.escape(prefix)}.*{_SUFFIX}"):
         with contextlib.suppress(OSError):
@@ -189,36 +196,6 @@ def _own_files(folder: str) -> list[str]:
     own = set()
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         own = {MANIFEST, *json.loads(Path(folder, MANIFEST).read_bytes())["files"]}
-    for name in sorted(set(present) - own):
-        raise OSError(errno.ENOTEMPTY, f"it holds {name!r}, which hdbgeo did not write")
+    if foreign := set(present) - own:
+        raise OSError(errno.ENOTEMPTY, f"it holds {min(foreign)!r}, which hdbgeo did not write")
     return present
-
-
-def _identity(path: str, descriptor: int) -> object:
-    """The same for two names of one regular file."""
-    try:
-        status = os.fstat(descriptor) if path == "-" else os.stat(path)
-    except OSError:
-        return os.path.realpath(path) if path != "-" else descriptor
-    if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
-        return status.st_dev, status.st_ino
-    return descriptor if path in ("-", "/dev/stdout") else object()
-
-
-def _check_distinct(inputs: tuple[str, ...], outputs: list[str]) -> None:
-    read = {_identity(path, 0) for path in inputs}
-    written = set()
-    for path in outputs:
-        identity, name = _identity(path, 1), "standard output" if path == "-" else path
-        if identity in read:
-            raise ParameterError(f"{name} is both an input and an output")
-        if identity in written:
-            raise ParameterError(f"two outputs would go to {name}")
-        written.add(identity)
-    for inner in filter(lambda path: path != "-", outputs):
-        for outer in (*inputs, *outputs):
-            inside = os.path.realpath(inner).startswith(os.path.realpath(outer) + os.sep)
-            # A folder is read for its Parquet files only.
-            is_read = not os.path.splitext(inner)[1] or format_of(inner) == "parquet"
-            if inside and (outer in outputs or is_read):
-                raise ParameterError(f"{inner} lies inside the folder {outer}: put it elsewhere")

@@ -77,16 +77,33 @@ def _json_values(field: pa.Field, column: pa.ChunkedArray, warn: Warn) -> list[p
     return [as_json(chunk, kind_of(field), note).fill_null("null") for chunk in column.chunks]
 
 
+def stack_groups(columns: list[pa.Table | None]) -> pa.Table | None:
+    """The --by columns of several inputs as one, however each is spelled."""
+    present = [column for column in columns if column is not None]
+    if not present:
+        return None
+    renamed = [
+        table_of([(c.field(0).with_name(present[0].field(0).name), c[0])], 0) for c in present
+    ]
+    return stack(renamed, lambda _: None)
+
+
+def group_names(text: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A whole number is one group with or without ".0", which a column with gaps often gets."""
+    return pc.replace_substring_regex(text.fill_null(""), r"^(-?[0-9]+)\.0$", r"\1")
+
+
 def group_rows(column: pa.Table) -> tuple[Array, pa.Table]:
     """Each row's group, and a table with each group's value. Groups are in the order of their text.
 
     Empty and missing values are one group.
     """
-    coded = whole(text_column(column, 0).fill_null("").dictionary_encode())
+    spelled = whole(text_column(column, 0).fill_null("").dictionary_encode())
+    coded = group_names(spelled.dictionary).dictionary_encode()
     order = pc.sort_indices(coded.dictionary).to_numpy()
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
-    groups = rank[coded.indices.to_numpy()]
+    groups = rank[coded.indices.to_numpy()][spelled.indices.to_numpy()]
     example = np.empty(len(order), np.int64)
     example[groups[::-1]] = np.arange(len(groups))[::-1]
     return groups, column.take(example)

@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.api.algorithms import run
-from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.api.algorithms import run, run_keeping_tree
 from hdbgeo.errors import require_extra
-from hdbgeo.formats.staging import is_stream
-from hdbgeo.jobs.delivery import Found, Names, check_registry, deliver
+from hdbgeo.formats.paths import is_stream
+from hdbgeo.jobs.delivery import Names, check_registry, deliver
 from hdbgeo.jobs.files import load_rows, read_again, save
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.parameters import Parameters
-from hdbgeo.rows import points_layer, take_or_null
+from hdbgeo.rows import Found, points_layer, take_or_null
 
 _MOST_HELD_BYTES = 1 << 31
 
@@ -21,8 +20,8 @@ _MOST_HELD_BYTES = 1 << 31
 def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
     if outputs.map:
         require_extra("maplibre", "map")
-    job.staging.check(job.inputs, outputs.paths())
-    check_registry(outputs)
+    job.staging.check(job.inputs, outputs.paths(), registry=outputs.registry)
+    check_registry(job, outputs)
     points, cloud, groups = load_rows(job, parameters.eps)
     # The rows' other columns are not held during the clustering if they are large, or not needed.
     reread = points.table.nbytes > _MOST_HELD_BYTES and not any(map(is_stream, job.inputs))
@@ -30,16 +29,15 @@ def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
         points = points._replace(table=pa.table({}))
         pa.default_memory_pool().release_unused()
     # Only the map's slider needs the tree afterwards.
-    tree = (
-        Hierarchy(cloud, parameters) if outputs.map and parameters.algorithm == "hdbscan" else None
+    result, tree = (
+        run_keeping_tree(cloud, parameters) if outputs.map else (run(cloud, parameters), None)
     )
-    result = tree.clustering(parameters) if tree else run(cloud, parameters)
+    if groups is not None and cloud.groups is not None:
+        groups = groups.take(cloud.groups[result.example_rows()])
     found = Found(
         parameters,
         result.centroids,
-        None
-        if groups is None or cloud.groups is None
-        else groups.take(cloud.groups[result.example_rows()]),
+        groups,
         result.footprints() if outputs.footprints or outputs.map else None,
         points.tallies,
         int(np.count_nonzero(result.labels < 0)),

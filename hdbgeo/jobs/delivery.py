@@ -11,25 +11,13 @@ import pyarrow as pa
 import hdbgeo
 from hdbgeo.api.clustering import Centroids
 from hdbgeo.formats.columns import free_name
-from hdbgeo.formats.read.skipped import Tally
-from hdbgeo.formats.tables import text_column
+from hdbgeo.formats.tables import group_names, text_column
 from hdbgeo.formats.write.records import Layer, Positions
 from hdbgeo.jobs.files import save, tell_written
 from hdbgeo.jobs.request import Job, Outputs
-from hdbgeo.lengths import describe
-from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import announce
-from hdbgeo.parameters import Parameters
-
-
-class Found(NamedTuple):
-    parameters: Parameters
-    centroids: Centroids
-    groups: pa.Table | None  # each cluster's value in the --by column
-    footprints: Array | None
-    tallies: list[Tally]
-    noise: int  # rows
-    remarks: tuple[str, ...]
+from hdbgeo.rows import Found
+from hdbgeo.wording import counted, describe
 
 
 class Names(NamedTuple):
@@ -44,12 +32,17 @@ class Names(NamedTuple):
 WriteRows = Callable[[Names | None, pa.Table], dict[str, Any]]
 
 
-def check_registry(outputs: Outputs) -> None:
+def check_registry(job: Job, outputs: Outputs) -> None:
     """A damaged registry is better found before the work than after."""
     if outputs.registry:
         from hdbgeo.registry.file import read_registry
 
-        read_registry(outputs.registry)
+        registry = read_registry(outputs.registry)
+        if not registry.state.runs and any(stop.record.runs_seen for stop in registry.stops):
+            job.report.warn(
+                f"{outputs.registry} has lost its hdbgeo_state. Earlier runs are not recognised, "
+                "and the id of a deleted stop may be given out again"
+            )
 
 
 def deliver(job: Job, outputs: Outputs, found: Found, write_rows: WriteRows) -> None:
@@ -85,15 +78,18 @@ def _update_registry(
     from hdbgeo.registry.update import Sighting, enter
 
     announce("registry")
-    until_committed.enter_context(locked(path))
+    until_committed.enter_context(locked(path, lambda: announce("waiting for the registry")))
     registry, centres = read_registry(path), found.centroids
-    groups = (
-        None if found.groups is None else text_column(found.groups, 0).fill_null("").to_pylist()
-    )
+    groups = None if found.groups is None else group_names(text_column(found.groups, 0)).to_pylist()
     today = datetime.datetime.now(datetime.UTC).date().isoformat()
     entered = enter(
         registry, Sighting(centres.lat, centres.lon, centres.radius_m, centres.count, groups, today)
     )
+    if None in entered.ids:
+        job.report.warn(
+            f"this run was entered before, and its stop has since left {path} for "
+            f"{counted(entered.ids.count(None), 'cluster')}, whose stop_id is now null"
+        )
     if entered.changed:
         with job.staging.file(path, durable=True) as file:
             file.write(registry_bytes(registry))
@@ -155,14 +151,17 @@ def _details(job: Job, outputs: Outputs, found: Found) -> dict[str, Any]:
 
 def _tell(job: Job, outputs: Outputs, found: Found, summary: dict[str, Any]) -> None:
     say, points = job.report.say, summary["rows"] - summary["skipped"]
-    say(f"{points:,} points" + (f" ({'; '.join(found.remarks)})" if found.remarks else ""))
+    say(counted(points, "point") + (f" ({'; '.join(found.remarks)})" if found.remarks else ""))
     share = found.noise / max(points, 1)
-    say(f"{summary['clusters']:,} clusters, {found.noise:,} noise points ({share:.1%})")
+    say(
+        f"{counted(summary['clusters'], 'cluster')}, {counted(found.noise, 'noise point')}"
+        + f" ({share:.1%})"
+    )
     if summary["clusters"]:
         centres = found.centroids
         widest = centres.max_radius_m.argmax()
         reach, radius = describe(centres.max_radius_m[widest]), describe(centres.radius_m[widest])
         say(f"widest: cluster {widest}, up to {reach} from its centre, 90% within {radius}")
     if "stops" in summary:
-        say(f"registry: {summary['stops']:,} stops, {summary['new_stops']:,} of them new")
+        say(f"registry: {counted(summary['stops'], 'stop')}, {summary['new_stops']:,} new")
     tell_written(job, outputs.paths())

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from hdbgeo.api.algorithms import as_hybrid
 from hdbgeo.errors import ParameterError
-from hdbgeo.formats.staging import is_stream
-from hdbgeo.jobs.delivery import Found, Names, check_registry, deliver
+from hdbgeo.formats.paths import is_stream
+from hdbgeo.jobs.delivery import Names, check_registry, deliver
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.parameters import Parameters
 from hdbgeo.tiled.context import Context
@@ -26,8 +26,8 @@ def cluster_on_dask(
             "--threads sets the workers of --scheduler local; a running cluster has its own"
         )
     folder = outputs.labeled.path if outputs.labeled else None
-    job.staging.check(job.inputs, [path for path in outputs.paths() if path != folder], folder)
-    check_registry(outputs)
+    job.staging.check(job.inputs, outputs.paths(), folder=folder, registry=outputs.registry)
+    check_registry(job, outputs)
     pieces = split_inputs(job.inputs)
     beside = next((path for path in outputs.paths() if not is_stream(path)), "hdbgeo")
     scratch = Scratch(job.staging.scratch(os.path.realpath(beside)))
@@ -52,7 +52,7 @@ def cluster_on_dask(
             }
             return {"dask": run.statistics | usage}
 
-        deliver(job, outputs, Found(parameters, **found._asdict()), write_rows)
+        deliver(job, outputs, found._replace(parameters=parameters), write_rows)
 
 
 def _refuse_what_cannot_work(job: Job, parameters: Parameters, outputs: Outputs) -> None:

@@ -17,7 +17,7 @@ def load_rows(job: Job, eps_m: float = 0) -> Rows:
     announce("reading")
     points = read_points(job.inputs, job.reading, job.report.warn)
     pa.default_memory_pool().release_unused()  # what parsing needed
-    rows = usable_rows(points, job.reading.by)
+    rows = usable_rows(points)
     if warning := coarse_grid_warning(*rows.cloud.keys, eps_m):
         job.report.warn(warning)
     return rows

@@ -4,8 +4,9 @@ from typing import NamedTuple, Protocol
 
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.names import EXTENSIONS, format_of, split_name
+from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.formats.staging import Staging, is_stream
+from hdbgeo.formats.staging import Staging
 
 
 class Report(Protocol):
@@ -46,10 +47,8 @@ class Outputs(NamedTuple):
         return [*tables, *filter(None, (self.map, self.summary, self.registry))]
 
 
-def target_for(path: str, chosen: str | None, leads: bool = True) -> Target:
-    """`--format` rules the leading output. It rules another only if its extension does not."""
-    by_name = format_of(path)
-    name = (chosen or by_name) if leads else (by_name or chosen)
+def target_for(path: str, chosen: str | None) -> Target:
+    name = chosen or format_of(path)
     if name is None and not is_stream(path):
         known = ", ".join(extensions[0] for extensions in EXTENSIONS.values())
         raise ParameterError(

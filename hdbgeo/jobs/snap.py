@@ -18,6 +18,7 @@ from hdbgeo.jobs.request import Job, Target
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import announce
 from hdbgeo.rows import points_layer, take_or_null
+from hdbgeo.wording import counted, describe
 
 _TELLING = ("cluster", "probability", "stop_id", "merged_into", "location_type", "stop_lat")
 
@@ -37,9 +38,11 @@ def snap(job: Job, to: str, max_distance: str | None, target: Target) -> None:
     announce("writing")
     save(job, points_layer("snapped", points, columns), target)
     job.staging.commit()
-    job.report.say(
-        f"snapped {np.count_nonzero(found >= 0):,} of {cloud.rows:,} points to {len(lat):,} places"
-    )
+    metres = metres[found >= 0]
+    job.report.say(f"snapped {len(metres):,} of {counted(cloud.rows, 'point')}")
+    if len(metres):
+        median, most = describe(float(np.median(metres))), describe(metres.max())
+        job.report.say(f"half of them within {median} of their stop, all within {most}")
     tell_written(job, [target.path])
 
 
@@ -65,11 +68,17 @@ def _read_targets(job: Job, path: str) -> tuple[Array, Array, dict[str, pa.Array
         "cluster"
     ):
         names.pop()  # the rides' own column, not the registry's
-    attracts = _attracts(points)
+    ids, attracts = {name: _ids(table, name) for name in names}, _attracts(points)
+    nameless = attracts & np.all([np.asarray(values.is_null()) for values in ids.values()], axis=0)
+    if nameless.any():
+        job.report.warn(
+            f"{path} has {counted(nameless.sum(), 'stop')} without an id, left out here"
+        )
+    attracts &= ~nameless
     return (
         points.lat[attracts],
         points.lon[attracts],
-        {name: _ids(table, name).filter(attracts) for name in names},
+        {name: ids[name].filter(attracts) for name in ids},
     )
 
 

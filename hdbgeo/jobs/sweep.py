@@ -27,7 +27,8 @@ def sweep(job: Job, parameters: Parameters, values: list[float] | None, path: st
         file.write("".join(line + "\n" for line in lines).encode())
     job.staging.commit()
     ranges = [
-        f"{low:g} m to {high:g} m" for low, high in steady_ranges(table["eps_m"], table["steady"])
+        f"{low:g} m to {high:g} m" + " (which is plain HDBSCAN)" * bool(low == 0)
+        for low, high in steady_ranges(table["eps_m"], table["steady"])
     ]
     job.report.say(
         f"the result hardly changes from {', and from '.join(ranges)}"

@@ -14,7 +14,7 @@ from numba.extending import intrinsic, register_jitable
 from hdbgeo.native import cache, lowering
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False}
-_C_LIBRARY = {"asin", "atan2", "sqrt", "rint", "floor", "memcpy", "memmove", "memset"}
+_C_LIBRARY = {"asin", "sin", "sqrt", "rint", "floor", "memcpy", "memmove", "memset"}
 _registered: set[Callable[..., Any]] = set()
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,12 +11,14 @@ import msgspec
 from msgspec import Raw, Struct
 
 from hdbgeo.errors import InputError
+from hdbgeo.formats.columns import free_name
 from hdbgeo.formats.read.systems import is_wgs84
 
 VERSION = 1
 _MEMBER = "hdbgeo_registry"
 # Most GIS programs drop a collection's own members when they save, so the first stop has a copy.
 _COPY = "hdbgeo_state"
+_NULL = Raw(b"null")
 
 StopId = int | str
 
@@ -65,11 +67,15 @@ class _Point(Struct):
 
 
 @contextlib.contextmanager
-def locked(path: str) -> Iterator[None]:
+def locked(path: str, on_wait: Callable[[], None]) -> Iterator[None]:
     """Keeps other jobs out. The lock is on the folder, because the file gets replaced."""
     folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(folder, fcntl.LOCK_EX)
         yield
     finally:
         os.close(folder)
@@ -89,6 +95,8 @@ def read_registry(path: str) -> Registry:
 
 
 def _parse(text: str) -> Registry:
+    if not text:
+        raise ValueError("it is empty. If it is meant to be new, delete it")
     members = msgspec.json.decode(text, type=dict[str, Raw])
     if msgspec.json.decode(members.pop("type")) != "FeatureCollection":
         raise ValueError("it is not a FeatureCollection")
@@ -126,26 +134,44 @@ def _state(text: Raw | str) -> State:
 _decode_point = msgspec.json.Decoder(_Point).decode
 _decode_properties = msgspec.json.Decoder(dict[str, Raw] | None).decode
 # Not strict: a column of integers with gaps comes back from other programs as floats.
-_decode_record = msgspec.json.Decoder(Record | None, strict=False).decode
+_decode_record = msgspec.json.Decoder(Record, strict=False).decode
 
 
 def _stop(feature: dict[str, Raw], states: list[State]) -> Stop:
     lon, lat, *height = _decode_point(feature.pop("geometry")).coordinates
     if abs(lon) > 180 or abs(lat) > 90:
         raise ValueError(f"{lon}, {lat} is not a longitude and latitude")
-    text = feature.pop("properties", b"null")
-    properties = _decode_properties(text) or {}
+    properties = _decode_properties(feature.pop("properties", b"null")) or {}
+    if "outlier_score" in properties:
+        raise ValueError("it is a labeled point, not a stop")
     if _COPY in properties and (
         copy := msgspec.json.decode(properties.pop(_COPY), type=str | None)
     ):
         states.append(_state(copy.partition(" ")[2]))
-    own = {key: value for key, value in properties.items() if key not in Record.__struct_fields__}
-    record = _decode_record(text) or Record()
+    if properties.get("last_run", _NULL) == _NULL:
+        properties = _adopt(properties, feature.get("id", _NULL))
+    kept = {key: properties.pop(key) for key in Record.__struct_fields__ if key in properties}
+    record = _decode_record(msgspec.json.encode(kept))
     record.stop_id = None if record.stop_id == "" else record.stop_id
     if min(record.runs_seen or 0, record.total_count or 0, record.radius_m or 0) < 0:
         raise ValueError("a count or a radius is negative")
     members = {key: value for key, value in feature.items() if key not in ("type", "bbox")}
-    return Stop(lon, lat, record, height, own, members)
+    return Stop(lon, lat, record, height, properties, members)
+
+
+def _adopt(properties: dict[str, Raw], feature_id: Raw) -> dict[str, Raw]:
+    """Of a stop that people entered: find its id, and move what has one of our names aside."""
+    ours = set(Record.__struct_fields__) - {"stop_id", "pinned"}
+    adopted = {}
+    for key, value in properties.items():
+        if key.lower() == "stop_id" and "stop_id" not in properties:
+            key = "stop_id"
+        elif key in ours and value != _NULL:
+            key = free_name(key, properties.__contains__)
+        adopted[key] = value
+    if "stop_id" not in adopted and bytes(feature_id).startswith(b'"'):  # a number is only a row's
+        adopted["stop_id"] = feature_id
+    return adopted
 
 
 def registry_bytes(registry: Registry) -> bytes:

@@ -40,7 +40,6 @@ def match(clusters: Places, stops: Places, settled: dict[int, int]) -> Matches:
         radii.max(0).clip(_LEAST_REACH_M, _MOST_FOR_ONE_M), radii.min(0).clip(0, _MOST_REACH_M)
     )
     overlap = np.minimum(clusters.size[cluster], stops.size[stop]) * (1 - metres / reach)
-    overlap[(stops.group[stop] >= 0) & (stops.group[stop] != clusters.group[cluster])] = 0
     order = np.lexsort((cluster, stop, -overlap))[: np.count_nonzero(overlap > 0)]
     cluster, stop = cluster[order], stop[order]
 
@@ -60,10 +59,14 @@ def vectors_m(lat: Array, lon: Array) -> Array:
 
 
 def _near_pairs(clusters: Places, stops: Places) -> tuple[Array, Array, Array]:
-    """Dropping an axis only brings points closer, so a search in two finds every pair."""
+    """Of one group. Dropping an axis only brings points closer, so a search in two finds all."""
     ones, others = vectors_m(clusters.lat, clusters.lon), vectors_m(stops.lat, stops.lon)
     axes = np.argsort(np.abs(others.sum(0)))[:2]
+    apart = np.array([3 * EARTH_RADIUS_M, 0])  # each group gets a globe of its own
+    tree = shapely.STRtree(shapely.points(others[:, axes] + stops.group[:, None] * apart))
     reach = clusters.radius_m.clip(_MOST_FOR_ONE_M, _MOST_REACH_M)[:, None]
-    boxes = shapely.box(*(ones[:, axes] - reach).T, *(ones[:, axes] + reach).T)
-    cluster, stop = shapely.STRtree(shapely.points(others[:, axes])).query(boxes)
+    middles = ones[:, axes] + clusters.group[:, None] * apart, ones[:, axes] - apart
+    cluster, stop = np.hstack(
+        [tree.query(shapely.box(*(m - reach).T, *(m + reach).T)) for m in middles]
+    )
     return cluster, stop, np.linalg.norm(ones[cluster] - others[stop], axis=1)

@@ -38,7 +38,8 @@ class Entered(NamedTuple):
 def enter(registry: Registry, run: Sighting) -> Entered:
     """Update the registry, unless it has seen this very run before."""
     state, stops = registry.state, registry.stops
-    known = len(stops)
+    known, has_nameless = len(stops), any(stop.record.stop_id is None for stop in stops)
+    _give_ids(registry)
     columns = run.lat.round(7), run.lon.round(7), run.size
     digest = hashlib.sha256(msgspec.json.encode([[c.tolist() for c in columns], run.groups]))
     name = digest.hexdigest()[:12]
@@ -56,7 +57,6 @@ def enter(registry: Registry, run: Sighting) -> Entered:
     }
     found = match(*_places(run, stops), settled)
     if is_new:
-        _give_ids(registry)
         stop_of = _add_and_link(registry, run, found)
         _record(stops, stop_of, run, number)
     else:
@@ -66,7 +66,7 @@ def enter(registry: Registry, run: Sighting) -> Entered:
         [stop and stop.record.stop_id for stop in chosen],
         [stop and _name(stop) for stop in chosen],
         len(stops) - known,
-        is_new,
+        is_new or has_nameless,
     )
 
 

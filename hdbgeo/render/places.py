@@ -10,9 +10,9 @@ from hdbgeo.core.forest import Edges
 from hdbgeo.core.levels import EARTH_RADIUS_M
 from hdbgeo.core.sphere import embed, to_degrees
 from hdbgeo.errors import ParameterError
-from hdbgeo.lengths import describe
 from hdbgeo.native.kernel import Array
 from hdbgeo.render.figures import INK, NOISE_COLOUR, PALETTE, colours, in_units, lowest_shown
+from hdbgeo.wording import counted, describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,9 +58,8 @@ def draw_clusters(ax: "Axes", cloud: Cloud, labels: Array, title: str = "") -> "
         rows = shown[colour[shown] == index]
         ax.plot(x[rows], y[rows], "o", color=name, markersize=size, markeredgewidth=0,
                 rasterized=len(shown) > _MOST_VECTOR_MARKS)  # fmt: skip
-    counts = (
-        f"{labels.max(initial=-1) + 1:,} clusters, {np.count_nonzero(labels < 0):,} noise points"
-    )
+    clusters, noise = int(labels.max(initial=-1)) + 1, int(np.count_nonzero(labels < 0))
+    counts = f"{counted(clusters, 'cluster')}, {counted(noise, 'noise point')}"
     _frame(ax, cloud, x, y, f"{title}: {counts}" if title else counts)
     return ax
 

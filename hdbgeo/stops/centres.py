@@ -27,8 +27,8 @@ class Centres(NamedTuple):
 
 
 def find_centres(cloud: Cloud, labels: Array, center: str) -> Centres:
-    """For labels that run from 0 without a gap."""
-    members = cloud._replace(groups=labels.astype(np.int32)).sites()
+    """For int32 labels that run from 0 without a gap."""
+    members = cloud._replace(groups=labels).sites()
     bounds = np.flatnonzero(members.depth == 0)
     vectors = members.x, members.y, members.z
     centres, sites = measure(vectors, members.weight, bounds[:-1], bounds[1:], center)
@@ -96,7 +96,7 @@ def _settle(
             )
         centre = found[cluster, 0], found[cluster, 1], found[cluster, 2]
         if to_mean:
-            balanced = sum_x == 0 and sum_y == 0 and sum_z == 0
+            balanced = sum_x * sum_x + sum_y * sum_y + sum_z * sum_z < 1e-200
             alone = balanced or count == 1
             centre = (x[first], y[first], z[first]) if alone else _unit(sum_x, sum_y, sum_z)
         if to_median and count > 1:
@@ -130,7 +130,8 @@ def _median(
             chord2 = dx * dx + dy * dy + dz * dz
             stretch = 1 + chord2 / 6
             if chord2 > 1e-6:
-                east = east if east or north else 1.0  # the antipode lies in every direction
+                if east * east + north * north < 1e-200:  # the antipode lies in every direction
+                    east = 1.0
                 stretch = arc_of(math.sqrt(chord2)) / math.sqrt(east * east + north * north)
             plane.east[index], plane.north[index] = east * stretch, north * stretch
             widest2 = max(widest2, chord2)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from hdbgeo.core.levels import METRES_PER_DEGREE
-from hdbgeo.lengths import describe
 from hdbgeo.native.kernel import Array
+from hdbgeo.wording import counted, describe
 
 SAMPLE_ROWS = 4096
 _MOST_OFF_GRID = 0.05
@@ -23,14 +23,14 @@ def coarse_grid_warning(lat: Array, lon: Array, eps_m: float) -> str | None:
         return None
     narrow = degrees.astype(np.float32)
     is_float32 = (narrow == degrees).all()
-    tolerance = np.abs(np.spacing(narrow)) / 2 if is_float32 else 1e-11
+    tolerance = np.abs(np.spacing(narrow)) / 2 if is_float32 else np.full(degrees.shape, 1e-11)
     for decimals in range(5 if is_float32 else 8):
         off_grid = (np.abs(degrees - degrees.round(decimals)) > tolerance).any(0)
         if off_grid.mean() <= _MOST_OFF_GRID:
-            how, steps = f"to {decimals} decimals", np.full(2, 10.0**-decimals)
+            how, steps = f"to {counted(decimals, 'decimal')}", np.full(2, 10.0**-decimals)
             break
     else:
-        how, steps = "to 32-bit floats", np.median(2 * tolerance + 0 * degrees, axis=1)
+        how, steps = "to 32-bit floats", np.median(2 * tolerance, axis=1)
     north, east = steps * METRES_PER_DEGREE * [1, math.cos(math.radians(np.median(degrees[0])))]
     if max(north, east) <= eps_m:
         return None

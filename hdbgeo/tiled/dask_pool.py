@@ -58,7 +58,8 @@ class DaskPool:
 
     def peak_bytes(self) -> int:
         """The most memory that any worker has held since it started."""
-        return max(self._client.run(peak_bytes).values(), default=0)
+        peaks = self._client.run(peak_bytes, on_error="ignore")  # a worker may die even now
+        return max(peaks.values(), default=0)
 
     def _await_workers(self) -> None:
         try:

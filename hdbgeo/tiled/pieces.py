@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from hdbgeo.errors import InputError
 from hdbgeo.formats.columns import Kind, columns_of, kind_of
 from hdbgeo.formats.read import sources
 from hdbgeo.formats.read.parquet import open_parquet
-from hdbgeo.formats.read.points import Piece, blaming, read_piece
+from hdbgeo.formats.read.points import Piece, Points, blaming, read_piece
 from hdbgeo.formats.read.skipped import Tally
 from hdbgeo.formats.typed import Cells, classify
 from hdbgeo.formats.write.arrow import GEOMETRY, native_schema
@@ -29,6 +30,7 @@ from hdbgeo.tiled.tiling import Tiling, sample_of
 
 class Scanned(NamedTuple):
     tally: Tally
+    points: int
     warnings: list[str]
     remarks: tuple[str, ...]
     schema: pa.Schema  # a column that is all empty has the null type
@@ -60,12 +62,11 @@ def split_inputs(inputs: tuple[str, ...], most_rows: int = PIECE_ROWS) -> list[P
 
 def scan(context: Context, index: int, piece: Piece) -> Scanned:
     warnings: list[str] = []
-    points, cloud, groups = usable_rows(
-        read_piece(piece, context.reading, warnings.append), context.reading.by
-    )
+    points, cloud, groups = usable_rows(read_piece(piece, context.reading, warnings.append))
     sites, of_row = sites_of(cloud)
     context.scratch.save(sites, "sites", index)
     context.scratch.save(of_row, "rows", index)
+    context.scratch.save(np.array([_checksum(points)]), "checksum", index)
     table = flat_table(points.table, [GEOMETRY])
     schema = pa.schema(
         field.with_type(pa.null()) if _is_blank(column, kind_of(given)) else field
@@ -73,7 +74,13 @@ def scan(context: Context, index: int, piece: Piece) -> Scanned:
     )
     degrees = np.array([rounding.sample(key)[:256] for key in cloud.keys])
     sample = sample_of(sites, context.tile_sites)
-    return Scanned(points.tallies[0], warnings, points.remarks, schema, groups, sample, degrees)
+    return Scanned(
+        points.tallies[0], cloud.points, warnings, points.remarks, schema, groups, sample, degrees
+    )
+
+
+def _checksum(points: Points) -> int:
+    return zlib.crc32(points.lon.data, zlib.crc32(points.lat.data))
 
 
 def _is_blank(column: pa.ChunkedArray, kind: Kind) -> bool:
@@ -112,7 +119,7 @@ def write_part(context: Context, index: int, piece: Piece, sections: Array, part
     answers, entries = _answers(context, index, sections)
     columns = {name: answers[name][entries] for name in COLUMNS}
     points = read_piece(piece, context.reading, lambda _: None)
-    if np.count_nonzero(~np.isnan(points.lat)) != len(entries):
+    if _checksum(points) != context.scratch.load("checksum", index)[0]:
         raise InputError(f"{piece.path} changed during the run")
     if os.path.exists(ids_path := context.scratch.path("ids")):
         ids = pa.ipc.open_file(pa.memory_map(ids_path)).read_all().column(0)

@@ -2,26 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from hdbgeo.api.arrays import check_total_weight
 from hdbgeo.api.clustering import COLUMNS, Centroids
 from hdbgeo.core.numbering import size_order
 from hdbgeo.core.unions import components_of
 from hdbgeo.formats.columns import Warn, with_columns
 from hdbgeo.formats.read.points import Piece
-from hdbgeo.formats.read.skipped import Tally, judge
-from hdbgeo.formats.tables import group_rows, stack
+from hdbgeo.formats.read.skipped import judge
+from hdbgeo.formats.tables import group_rows, stack_groups
 from hdbgeo.formats.typed import common_type
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import announce
+from hdbgeo.rows import Found
 from hdbgeo.stops.rounding import coarse_grid_warning
-from hdbgeo.tiled import merging, pieces, tiles
+from hdbgeo.tiled import pieces, tiles
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
 from hdbgeo.tiled.finishing import Finished
-from hdbgeo.tiled.merging import Fragments
+from hdbgeo.tiled.fragments import Fragments, merge, pack
 from hdbgeo.tiled.scratch import vectors_of
 from hdbgeo.tiled.tiling import plan_tiles
 
@@ -33,15 +35,6 @@ class Pool(Protocol):
     def map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]: ...
 
 
-class Clusters(NamedTuple):
-    centroids: Centroids
-    groups: pa.Table | None
-    footprints: Array | None
-    noise: int  # rows
-    tallies: list[Tally]
-    remarks: tuple[str, ...]
-
-
 class TiledRun:
     """Call `cluster`, and then `write` if the labeled rows are wanted."""
 
@@ -49,7 +42,7 @@ class TiledRun:
         self._context, self._pieces, self._pool, self._warn = context, inputs, pool, warn
         self.statistics: dict[str, int] = {}
 
-    def cluster(self) -> Clusters:
+    def cluster(self) -> Found:
         announce("reading")
         scanned = self._map(pieces.scan, enumerate(self._pieces))
         self._review(scanned)
@@ -78,7 +71,10 @@ class TiledRun:
         noise = sum(self._map(pieces.count_noise, enumerate(self._sections)))
         remarks = tuple(dict.fromkeys(remark for piece in scanned for remark in piece.remarks))
         groups = None if groups is None else groups.take(lowest["group"])
-        return Clusters(centroids, groups, footprints, noise, [p.tally for p in scanned], remarks)
+        tallies = [piece.tally for piece in scanned]
+        return Found(
+            self._context.parameters, centroids, groups, footprints, tallies, noise, remarks
+        )
 
     def write(self, folder: str, stop_ids: pa.Array | None) -> None:
         """A file for each piece. In name order they hold the rows in input order."""
@@ -112,19 +108,17 @@ class TiledRun:
         for warning in (warning for piece in scanned for warning in piece.warnings):
             self._warn(warning)
         judge([piece.tally for piece in scanned], self._context.reading.strict, self._warn)
+        check_total_weight(sum(piece.points for piece in scanned))
         lat, lon = np.hstack([piece.rounding for piece in scanned])
         if coarse := coarse_grid_warning(lat, lon, self._context.parameters.eps):
             self._warn(coarse)
 
     def _number_groups(self, scanned: list[pieces.Scanned]) -> tuple[pa.Table | None, list[Array]]:
         """All groups' values, and for each piece the numbers that its own get."""
-        tables = [piece.groups for piece in scanned if piece.groups is not None]
-        if not tables:
+        stacked = stack_groups([piece.groups for piece in scanned])
+        if stacked is None:
             return None, [np.zeros(1, np.int32)] * len(scanned)
-        name = tables[0].column_names
-        numbers, values = group_rows(
-            stack([table.rename_columns(name) for table in tables], self._warn)
-        )
+        numbers, values = group_rows(stacked)
         sizes = [0 if piece.groups is None else piece.groups.num_rows for piece in scanned]
         return values, np.split(numbers, np.cumsum(sizes)[:-1])
 
@@ -155,9 +149,7 @@ class TiledRun:
 
         most_sites = self._pool.task_bytes // BYTES_PER_SITE
         units = dict(
-            enumerate(
-                merging.pack(fragments, component, self._context.tile_sites, most_sites), len(tiled)
-            )
+            enumerate(pack(fragments, component, self._context.tile_sites, most_sites), len(tiled))
         )
         self.statistics["largest_component"] = int(
             np.bincount(component, fragments.size).max(initial=0)
@@ -171,9 +163,7 @@ class TiledRun:
         finished: dict[int, Finished] = {}
         for numbers in [sorted(units.keys() - set(alone)), *([number] for number in alone)]:
             finished.update(
-                zip(
-                    numbers, self._map(merging.merge, ((n, units[n]) for n in numbers)), strict=True
-                )
+                zip(numbers, self._map(merge, ((n, units[n]) for n in numbers)), strict=True)
             )
         answers: list[list[tuple[int, slice]]] = [[] for _ in tiled]
         for number, unit in units.items():

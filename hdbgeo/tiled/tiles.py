@@ -57,7 +57,9 @@ def cluster_tile(
 
     members = np.flatnonzero(has_own & has_halo)
     members = members[np.argsort(component[members], kind="stable")]
-    _, starts, fragment, sizes = np.unique(component[members], True, True, True)
+    _, starts, fragment, sizes = np.unique(
+        component[members], return_index=True, return_inverse=True, return_counts=True
+    )
     part, border = _part(forest, members), np.empty(len(members), BORDER)
     border["site"], border["index"] = sites[members], np.where(is_own[members], members, -1)
     border["a"], border["b"] = part.a - starts[fragment], part.b - starts[fragment]

@@ -102,6 +102,8 @@ def test_all_metrics_agree_on_the_same_points():
         ([[0, -1], [-1, 0]], "precomputed", "negative"),
         ([[1, 2, 3]], "haversine", "two columns"),
         ([[np.inf]], "euclidean", "infinite"),
+        ([[-1e308], [1e308]], "euclidean", "extent"),
+        (geopandas.pd.DataFrame({"lon": [1], "lat": [2]}), "haversine", "latitude first"),
     ],
 )
 def test_bad_matrices_name_the_cause(data, metric, cause):
@@ -134,10 +136,10 @@ def test_a_frame_in_any_system():
         hdbgeo.cluster_frame(frame.set_crs(None, allow_override=True))
 
 
-def test_changing_the_input_later_does_not_change_the_result():
+def test_changing_the_arrays_later_does_not_change_the_centroids():
     lat, lon = map(np.array, rides(500, 1))
     result, expected = hdbgeo.cluster(lat, lon), hdbgeo.cluster(lat, lon).centroids.lat
-    lat[:] = 0
+    lat[:], result.labels[:] = 0, 10**7
     assert (result.centroids.lat == expected).all()
 
 

@@ -111,6 +111,11 @@ def test_too_few_rows_give_valid_outputs(rows, algorithm):
         ("-o out.xyz", 2, "--format"),
         ("-o - --centroids -", 2, "two outputs"),
         ("-o a.csv --centroids ./a.csv", 2, "two outputs"),
+        ("--registry stops.txt", 2, "ends in .geojson"),
+        ("a.csv ./a.csv", 2, "named twice"),
+        ("a.shp --summary a.prj", 2, "both an input and an output"),
+        ("out/a.parquet --max-eps 9 --scheduler local -o out", 2, "inside the folder"),
+        (f"--registry r.geojson -o {'x' * 300}.csv", 1, "too long"),
         ("--basemap", 2, "need --map"),
         ("--scheduler local", 2, "needs a ceiling"),
         ("--scheduler local --max-eps 9 --map m.html", 2, "--map"),
@@ -219,3 +224,22 @@ def test_a_missing_extra_says_how_to_install_it(module, extra, arguments):
     Path("sitecustomize.py").write_text(f"import sys; sys.modules[{module!r}] = None")
     done = hdbgeo(*arguments, status=1, env=os.environ | {"PYTHONPATH": os.getcwd()})
     assert f'pip install ".[{extra}]"' in done.stderr
+
+
+def test_format_rules_the_labeled_points_and_only_nameless_others():
+    done = hdbgeo(
+        "cluster",
+        PICKUPS,
+        "--format",
+        "csv",
+        "-o",
+        "a.json",
+        "--centroids",
+        "b.json",
+        "--footprints",
+        "-",
+    )
+    assert (
+        len(csv_rows("a.json")) == 1100
+        and len(features("b.json")) == len(csv_rows(done.stdout)) == 14
+    )

@@ -112,7 +112,7 @@ def test_jobs_at_once_lose_no_update():
     ("damage", "cause"),
     [
         (lambda text: text[:-20], "truncated"),
-        (lambda text: "", "truncated"),
+        (lambda text: "", "it is empty"),
         (lambda text: "{}", "'type' is missing"),
         (lambda text: text.replace('"version":1', '"version":2'), "newer hdbgeo"),
         (lambda text: text.replace('"stop_id":2', '"stop_id":1'), "two stops"),
@@ -141,3 +141,34 @@ def test_format_version_1_opens_whole():
 
 def test_stops_keep_their_ids_over_a_week():
     assert share_keeping_ids(rows=60_000, max_eps=25) >= 0.99
+
+
+def test_no_other_output_replaces_a_registry_and_rides_are_no_registry():
+    ids_of((0, 9))
+    before = REGISTRY.read_bytes()
+    assert "--registry?" in hdbgeo("cluster", "day.csv", "--centroids", REGISTRY, status=2).stderr
+    hdbgeo("cluster", "day.csv")
+    done = hdbgeo("cluster", "day.csv", "--registry", "day.labeled.geojson", status=1)
+    assert "labeled point" in done.stderr and REGISTRY.read_bytes() == before
+
+
+def test_a_rerun_after_edits_by_hand():
+    ids_of((0, 9), (100, 8), (200, 7))
+    edited = json.loads(REGISTRY.read_text())
+    edited["features"][1]["properties"] = {"stop_name": "Redrawn", "radius_m": 50, "group": "east"}
+    del edited["features"][2]
+    REGISTRY.write_text(json.dumps(edited))
+    assert "1 stop without an id" in hdbgeo("snap", "day.csv", "--to", REGISTRY).stderr
+    done = hdbgeo(*day((0, 9), (100, 8), (200, 7)), "--centroids", "-")
+    assert properties(done.stdout, "stop_id") == [1, 4, None] and "1 cluster, whose" in done.stderr
+    assert [stored(4)["properties"][key] for key in ("radius_m_1", "group_1")] == [50, "east"]
+
+
+def test_groups_at_one_place_keep_their_own_ids():
+    lat, lon = along_parallel([0] * 8)
+    for fleets, expected in ([1] * 4 + [2] * 4, [1, 2]), ([2.0] * 4 + [3.0] * 4, [2, 3]):
+        write_csv("in.csv", lat=lat, lon=lon, fleet=fleets)
+        done = hdbgeo(
+            "cluster", "in.csv", "--by", "fleet", "--registry", REGISTRY, "--centroids", "-"
+        )
+        assert properties(done.stdout, "stop_id") == expected

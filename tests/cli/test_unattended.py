@@ -193,3 +193,20 @@ def test_a_containers_quota_caps_the_threads(files, capped):
     for name, text in files.items():
         Path(name).write_text(text)
     assert usable_cores(Path()) == (1 if capped else usable_cores(Path("none")))
+
+
+def test_a_geopackage_that_another_program_has_open_is_not_replaced():
+    for name in "out.gpkg", "out.gpkg-wal":
+        Path(name).write_text("in use")
+    assert "another program" in hdbgeo("cluster", PICKUPS, "-o", "out.gpkg", status=1).stderr
+    assert Path("out.gpkg").read_text() == "in use"
+
+
+def test_columns_too_large_to_hold_are_read_again():
+    script = "import hdbgeo.jobs.cluster as job, hdbgeo.__main__ as program\n"
+    script += "job._MOST_HELD_BYTES = 0; program.main()"
+    arguments = ["cluster", PICKUPS, "-o", "-"]
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, *arguments])
+        == hdbgeo(*arguments).stdout
+    )

@@ -102,3 +102,12 @@ def test_each_dbscan_star_cluster_lies_whole_in_one_cluster():
     )
     assert (hybrid[star >= 0] >= 0).all()
     assert len(set(zip(star[star >= 0], hybrid[star >= 0], strict=True))) == star.max() + 1
+
+
+@pytest.mark.parametrize("min_pts", [4, 50])
+@pytest.mark.parametrize("lon", [0, 180])
+def test_distances_that_underflow_and_an_eps_beyond_the_globe(min_pts, lon):
+    result = hdbgeo.cluster(
+        [0] * 60 + [1e-200] * 60, [0] * 60 + [lon] * 60, min_pts=min_pts, eps=1e305
+    )
+    assert result.probabilities.tolist() == [1] * 120 and np.isfinite(result.centroids).all()

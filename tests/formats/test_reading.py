@@ -3,12 +3,14 @@ import json
 from pathlib import Path
 
 import geopandas
+import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
 
 from hdbgeo import InputError
+from hdbgeo.rows import usable_rows
 from tests.formats.files import positions, read, write
 from tests.program import features
 
@@ -46,6 +48,13 @@ COLLECTION = json.dumps({"type": "FeatureCollection", "features": FEATURES})
         'Title\nname,Location\nKöln €5,"(50.5, -6.25)"\nb,"(51.25, 7.5)"\n',
         "name;lon_lat\nKöln €5;[-6.25, 50.5]\nb;[7.5, 51.25]\n",
         "name,geom\n" + "".join(f"Köln €5,{shapely.Point(x, y).wkb_hex}\n" for y, x in PLACES),
+        "name,lat,lat_dir,lon,lon_dir\nKöln €5,50.5,N,6.25,W\nb,51.25,N,7.5,E\n",
+        "name,latitudeE7,longitudeE7\nKöln €5,505000000,-62500000\nb,512500000,75000000\n",
+        "name,lat_rad,lon_rad\nKöln €5,0.881391272,-0.109083078\nb,0.894481242,0.130899694\n",
+        "name,long,latitude,longitude\nKöln €5,0,50.5,-6.25\nb,1,51.25,7.5\n",
+        "name,lat_err,lon_err,y,x\nKöln €5,1,1,50.5,-6.25\nb,1,1,51.25,7.5\n",
+        "name,lat,lon,direction\nKöln €5,50.5,-6.25,E\nb,51.25,7.5,W\n",
+        "Center lat,47.1,Center lon,8.1\n" + CLEAN,
         gzip.compress(CLEAN.encode()),
         pa.compress(COLLECTION.encode(), "zstd", asbytes=True),
         COLLECTION,
@@ -128,6 +137,10 @@ def test_bad_rows_keep_their_place_and_are_counted():
         ("x,y\n530171,179738\n", {}, "projected.*--crs"),
         ("easting,northing\n53,17\n", {}, "projected.*--crs"),
         ('x,y\n"530,171","179,738"\n', {"crs": "EPSG:27700"}, "thousands or decimals"),
+        (CLEAN, {"crs": "EPSG:3857"}, "look like degrees"),
+        ('lat,lon,w\n1,2,"1,000"\n', {"weight": "w"}, "thousands or decimals"),
+        ("lat;lon;w\n1,5;2,5;1.000\n", {"weight": "w"}, "thousands or decimals"),
+        (COLLECTION.replace("50.5", "NaN"), {}, "JSON has no NaN"),
         ("lat,lon\n10,350\n", {}, "0 to 360"),
         ("a,b\n1,2\n", {}, "no column is named like a position.*'a', 'b'"),
         ("lat,lon,lat,lon\n1,2,3,4\n", {}, "two columns are called 'lat'"),
@@ -159,7 +172,7 @@ def test_bad_rows_keep_their_place_and_are_counted():
             {},
             "200 deep",
         ),
-        pytest.param('{"a":' * 100_000, {}, "200 deep", id="very deep"),
+        pytest.param('{"a":' * 100_000 + "1" + "}" * 100_000, {}, "200 deep", id="very deep"),
         pytest.param(CLEAN + "x" * (33 << 20) + ",1,2\n", {}, "32 MiB", id="long row"),
         pytest.param(
             json.dumps(feature(1, 2, id="x" * (33 << 20))), {}, "32 MiB", id="long feature"
@@ -206,3 +219,26 @@ def test_a_geopackage_with_two_layers_asks_which():
     with pytest.raises(InputError, match="--layer: 'a', 'b'"):
         read(Path("two.gpkg"))
     assert positions(read(Path("two.gpkg"), layer="b")) == PLACES[1:]
+
+
+def test_a_hemisphere_in_the_name():
+    assert positions(read("Lat (N),Long (W)\n40.7,73.9\n")) == [(40.7, -73.9)]
+
+
+def test_without_a_header_the_rows_before_the_first_fix_are_kept():
+    points = read(",,a\n" * 9 + "50.5,-6.25,b\n" * 10, lat="1", lon="2")
+    assert positions(points) == [None] * 9 + PLACES[:1] * 10
+
+
+def test_a_group_is_one_however_inputs_spell_it():
+    points = read("lat,lon,fleet\n1,2,1\n1,2,\n", "lat,lon,Fleet\n1,2,1.0\n1,2,1.5\n", by="fleet")
+    assert usable_rows(points).cloud.groups.tolist() == [1, 0, 1, 2]
+    with pytest.raises(InputError, match="input1: --by fleet"):
+        read("lat,lon,fleet\n1,2,1\n", CLEAN, by="fleet")
+
+
+def test_a_named_pandas_index_is_a_column():
+    pandas.DataFrame(
+        {"lat": [1.5] * 2, "lon": 2.5}, pandas.RangeIndex(5, 7, name="ride")
+    ).to_parquet("a.pq")
+    assert read(Path("a.pq")).table["ride"].to_pylist() == [5, 6]

@@ -196,6 +196,16 @@ def test_no_cell_runs_as_a_formula():
     assert warnings[0].startswith("8 cells") and '"a;=1"' in Path("out.csv").read_text()
 
 
-def test_csv_gets_wgs84_columns_when_its_own_would_mislead():
-    points = read("a_lat,a_lon,b_lat,b_lon\n1,2,3,4\n", lat="b_lat", lon="b_lon")
-    assert positions(read(write(points, "out.csv"))) == [(3, 4)]
+@pytest.mark.parametrize(
+    ("contents", "options"),
+    [
+        (["a_lat,a_lon,b_lat,b_lon\n1,2,3,4\n"], {"lat": "b_lat", "lon": "b_lon"}),
+        (["Latitude,Longitude\n8,47\n"], {"lat": "Longitude", "lon": "Latitude"}),
+        (["lat,lon\n1,2\n", "Latitude,Longitude\n3,4\n"], {}),
+        (["Latitude,Longitude\n51.5,-0.1\n"], {"crs": "EPSG:4277"}),
+        (["LAT,LON\n1200000,2600000\n"], {"crs": "EPSG:2056"}),
+    ],
+)
+def test_csv_gets_wgs84_columns_when_its_own_would_mislead(contents, options):
+    points = read(*contents, **options)
+    assert positions(read(write(points, "out.csv"))) == positions(points)

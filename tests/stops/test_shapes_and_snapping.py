@@ -58,3 +58,9 @@ def test_coarse_grids_are_noticed():
     assert coarse_grid_warning(lat.round(5), lon.round(5), 5) is None
     narrow = [np.float64(np.float32(angle)) for angle in (lat, lon)]
     assert "32-bit" in coarse_grid_warning(*narrow, 0.5) and not coarse_grid_warning(*narrow, 5)
+
+
+def test_snapping_from_the_other_side_of_the_world():
+    lat, lon = around((40.7, -74), *np.random.default_rng(0).normal(0, 3000, (2, 2000)))
+    metres = reference.haversine(lon, lat, lat, lon)
+    assert hdbgeo.snap(lon, lat, lat, lon).distance_m == pytest.approx(metres.min(1), abs=1e-4)

@@ -16,6 +16,7 @@ from hdbgeo.formats.read.position_names import named_pairs
 from hdbgeo.formats.read.records import Loaded, ReadOptions
 from hdbgeo.formats.read.scanning import find_byte, line_at
 from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.wording import counted
 
 _QUOTE, _SPACE, _CR, _LF = b'" \r\n'
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
@@ -48,7 +49,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Loaded:
         if name or pc.any(pc.not_equal(columns[-1][1], "")).as_py():
             break
         columns.pop()  # only a separator at the end of each line
-    remarks = (f"{header.title_lines} lines above the header ignored",) * bool(header.title_lines)
+    remarks = (f"{counted(header.title_lines, 'title line')} ignored",) * bool(header.title_lines)
     return Loaded(table_of(columns, table.num_rows), remarks=remarks)
 
 
@@ -150,7 +151,7 @@ def _padded(
             raise InputError(
                 f"line {line_at(data, data.find(row.text.encode(), header.body))} has {len(cells)} "
                 f"cells, but the header has {width}. A cell with {header.separator!r} in it, "
-                "such as a number with a decimal comma, must be in quotes"
+                "such as a number with a decimal comma, must be in quotes, with no space before"
             )
         yield [*cells[:width], *[None] * (width - len(cells))]
 

@@ -97,7 +97,11 @@ def _features(data: bytes) -> tuple[list[msgspec.Raw], Any]:
     except msgspec.DecodeError as error:
         place = re.search(r"byte (\d+)", str(error))
         line = line_at(data, int(place[1]) if place else len(data.rstrip()))
-        raise InputError(f"line {line}: {error}") from None
+        at_fault = data[int(place[1]) :][:9] if place else b""
+        hint = ". JSON has no NaN or Infinity: write null" * at_fault.startswith(
+            (b"NaN", b"Infinity")
+        )
+        raise InputError(f"line {line}: {error}{hint}") from None
 
 
 def _read_features(features: pa.Array) -> tuple[pa.Table, Coordinates]:

@@ -14,7 +14,7 @@ from hdbgeo.errors import InputError
 from hdbgeo.formats.columns import MOST_COLUMNS, MOST_RECORD_BYTES
 from hdbgeo.formats.read.geometries import holds_position
 from hdbgeo.formats.read.numbers import looks_numeric
-from hdbgeo.formats.read.position_names import named_pairs
+from hdbgeo.formats.read.position_names import Style, named_pairs
 from hdbgeo.formats.read.records import ReadOptions
 from hdbgeo.formats.tables import match_column
 
@@ -70,6 +70,9 @@ def find_header(data: bytes, options: ReadOptions) -> Header:
     if len(reading.first) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} columns")
     has_names = not _has_numbered_columns(reading, options) or _is_header(reading, options)
+    if not has_names:  # the rows before the first fix are rows too
+        width = reading.separator, len(reading.first)
+        reading = next(one for one in seen if (one.separator, len(one.first)) == width)
     names = [name.strip() if has_names else "" for name in reading.first]
     starts = [0, *accumulate(len(line.encode()) for line in lines)]
     body = starts[reading.next_line if has_names else reading.line]
@@ -96,7 +99,9 @@ def _names_position(reading: _Reading, options: ReadOptions) -> bool:
     rows = reading.following
     if named_pairs(names):
         # A title may mention "lat, lon" too, but then the real header follows it.
-        return not any(len(row) > len(names) and named_pairs(row) for row in rows)
+        has_values = any(map(looks_numeric, names))
+        later = (row for row in rows if len(row) > len(names) or has_values)
+        return not any(pair.style == Style.DEGREES for row in later for pair in named_pairs(row))
     # A title has fewer cells than a row, or is padded with empty ones.
     return any(
         name and not holds_position(name, name) and holds_position(name, cell)

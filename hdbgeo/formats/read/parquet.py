@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -26,8 +27,9 @@ def read_parquet(source: pa.NativeFile, warn: Warn, row_groups: range | None) ->
             raise InputError(f"its Parquet data is damaged ({error})") from None
     try:
         name, crs = _geometry_column(file)
+        table = _with_range_index(table, file, row_groups)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InputError(f"its GeoParquet metadata is damaged ({error!r})") from None
+        raise InputError(f"its metadata is damaged ({error!r})") from None
     return split_geometry(table, name, crs, warn)
 
 
@@ -51,6 +53,22 @@ def split_geometry(table: pa.Table, geometry: str | None, crs: Any, warn: Warn) 
         else:
             columns.append((pa.field(name, field.type), column))
     return Loaded(table_of(columns, table.num_rows), coordinates)
+
+
+def _with_range_index(table: pa.Table, file: pq.ParquetFile, row_groups: range | None) -> pa.Table:
+    """pandas stores an index of consecutive numbers only as metadata. One with a name is data."""
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"] is not None:
+            values = range(index["start"], index["stop"], index["step"])
+            earlier = range(row_groups.start if row_groups else 0)
+            part = values[sum(file.metadata.row_group(group).num_rows for group in earlier) :][
+                : len(table)
+            ]
+            if len(values) == file.metadata.num_rows:  # otherwise the metadata is another table's
+                table = table.append_column(
+                    str(index["name"]), pa.array(np.arange(part.start, part.stop, part.step))
+                )
+    return table
 
 
 def _json_column(name: str, column: pa.ChunkedArray) -> tuple[pa.Field, pa.ChunkedArray]:

@@ -13,16 +13,14 @@ import pyarrow.compute as pc
 from hdbgeo.errors import InputError
 from hdbgeo.formats.columns import Kind, Warn, field_of, kind_of
 from hdbgeo.formats.read import sources
-from hdbgeo.formats.read.numbers import read_numbers
 from hdbgeo.formats.read.position_names import named_pairs
 from hdbgeo.formats.read.positions import read_positions
 from hdbgeo.formats.read.records import Coordinates, Loaded, Problem, ReadOptions
 from hdbgeo.formats.read.skipped import Tally, judge, tally_rows
-from hdbgeo.formats.read.systems import is_position, to_wgs84
-from hdbgeo.formats.tables import find_column, stack
+from hdbgeo.formats.read.systems import is_position, is_projected, to_wgs84
+from hdbgeo.formats.read.weights import read_weights
+from hdbgeo.formats.tables import find_column, stack, stack_groups
 from hdbgeo.native.kernel import Array
-
-_MOST_WEIGHT = 2**53
 
 
 class Piece(NamedTuple):
@@ -40,6 +38,7 @@ class Points(NamedTuple):
     lon: Array
     height: Array | None
     weight: Array | None
+    group: pa.Table | None  # the --by column
     tallies: list[Tally]
     remarks: tuple[str, ...]
 
@@ -47,9 +46,6 @@ class Points(NamedTuple):
     def usable(self) -> Array | slice:
         """Selects the usable rows."""
         return ~np.isnan(self.lat) if any(tally.skipped for tally in self.tallies) else slice(None)
-
-    def column(self, name: str, option: str) -> pa.Table:
-        return self.table.select([find_column(self.table.column_names, name, option)])
 
 
 def read_points(inputs: tuple[str, ...], options: ReadOptions, warn: Warn) -> Points:
@@ -72,7 +68,8 @@ def read_points(inputs: tuple[str, ...], options: ReadOptions, warn: Warn) -> Po
     lat, lon, height, weight = map(joined, ("lat", "lon", "height", "weight"))
     assert lat is not None and lon is not None
     remarks = tuple(dict.fromkeys(remark for part in parts for remark in part.remarks))
-    return Points(stack([p.table for p in parts], warn), lat, lon, height, weight, tallies, remarks)
+    table, group = stack([p.table for p in parts], warn), stack_groups([p.group for p in parts])
+    return Points(table, lat, lon, height, weight, group, tallies, remarks)
 
 
 @contextlib.contextmanager
@@ -93,14 +90,15 @@ def read_piece(piece: Piece, options: ReadOptions, warn: Warn) -> Points:
         table = _with_partitions(loaded.table, piece)
         found = _coordinates(loaded, options, warn)
         found = found._replace(crs=options.crs or found.crs)
+        if options.crs and is_projected(options.crs):
+            _refuse_degrees(found)
         lon, lat, problem = _in_degrees(found)
-        weight = None
+        weight = group = None
         if options.weight and table.num_rows:
-            weight = read_numbers(
-                table, find_column(table.column_names, options.weight, "--weight")
-            )[0]
-            fits = (weight >= 1) & (weight < _MOST_WEIGHT) & (weight == np.floor(weight))
-            problem[(problem == Problem.NONE) & ~fits] = Problem.WEIGHT
+            weight = read_weights(table, options.weight)
+            problem[(problem == Problem.NONE) & np.isnan(weight)] = Problem.WEIGHT
+        if options.by and table.num_columns:
+            group = table.select([find_column(table.column_names, options.by, "--by")])
     _mark_blank_rows(table, problem)
     if options.only:
         table = table.select(
@@ -110,7 +108,7 @@ def read_piece(piece: Piece, options: ReadOptions, warn: Warn) -> Points:
     if tally.skipped:
         lat, lon = np.where(problem, np.nan, lat), np.where(problem, np.nan, lon)
     remarks = f"positions from {found.origin}", *loaded.remarks
-    return Points(table, _frozen(lat), _frozen(lon), found.z, weight, [tally], remarks)
+    return Points(table, _frozen(lat), _frozen(lon), found.z, weight, group, [tally], remarks)
 
 
 def _frozen(array: Array) -> Array:
@@ -128,6 +126,19 @@ def _coordinates(loaded: Loaded, options: ReadOptions, warn: Warn) -> Coordinate
     elif found and not ((found.problem == Problem.EMPTY).all() and named_pairs(table.column_names)):
         return found
     return read_positions(table, options, warn)
+
+
+def _refuse_degrees(found: Coordinates) -> None:
+    given = (found.problem == Problem.NONE) & np.isfinite(found.x + found.y)
+    if (
+        given.any()
+        and (np.abs(found.x[given]) <= 180).all()
+        and (np.abs(found.y[given]) <= 90).all()
+    ):
+        raise InputError(
+            f"the numbers in {found.origin} look like degrees, but {found.crs} is projected. "
+            "--crs says what the input is in, so leave it out"
+        )
 
 
 def _in_degrees(found: Coordinates) -> tuple[Array, Array, Array]:

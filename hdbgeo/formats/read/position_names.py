@@ -17,7 +17,11 @@ _WHOLE_POSITION = re.compile(
 _NOTATION = re.compile(
     r"(wgs|etrs|nad|epsg|osgb)\d*|decimal|dezimal|decimales?|deg|degrees?|degres?|grad|grados|dd"
     r"|dms|geo|geogra(f|ph)\w*|coord\w*|koord\w*|utm|in|the|m|n|e|north|east|metres|meters|ft"
+    r"|s|w|south|west|rad|radians"
 )
+# Words of a column that describes a coordinate, but is none.
+_ABOUT = re.compile(r"err|error|acc|accuracy|std|stddev|sd|sigma|uncertainty|dir|hemi|hemisphere")
+_MOST_PARTNERS = 20
 
 
 class Style(IntEnum):
@@ -46,21 +50,31 @@ def words(name: str) -> list[str]:
 def named_pairs(names: list[str]) -> list[Candidate]:
     """Pairs of columns whose names differ only in the axis; those with the plainest names first."""
     split = [words(name) for name in names]
-    found: list[tuple[int, Candidate]] = []
+    found: list[tuple[int, bool, Candidate]] = []
     for style, y_words, x_words in [
         (Style.DEGREES, _LAT, _LON),
         (Style.XY, "y", "x"),
         (Style.EASTING, _NORTHING, _EASTING),
     ]:
-        xs: dict[str, dict[tuple[str, ...], int]] = {}
+        xs: dict[str, list[tuple[int, tuple[str, ...]]]] = {}
         for index, rest in _mentions(split, x_words, style):
-            xs.setdefault(_subject(rest), {}).setdefault(rest, index)
+            xs.setdefault(_subject(rest), []).append((index, rest))
         for y, rest in _mentions(split, y_words, style):
-            partners = xs.get(_subject(rest), {})
-            x = partners.get(rest, next(iter(partners.values())) if len(partners) == 1 else y)
-            if x != y:
-                found.append((len(rest), Candidate(style, _subject(rest), y, x)))
-    return [candidate for _, candidate in sorted(found)]
+            partners = [
+                (other != rest, _unlikeness(names[y], names[x]), x)
+                for x, other in xs.get(_subject(rest), [])[:_MOST_PARTNERS]
+                if x != y
+            ]
+            if partners:
+                # hdbgeo's own CSV files have the true position under exactly "lat".
+                pair = Candidate(style, _subject(rest), y, min(partners)[-1])
+                found.append((len(rest), names[y] != "lat", pair))
+    return [candidate for *_, candidate in sorted(found)]
+
+
+def _unlikeness(one: str, other: str) -> tuple[int, bool]:
+    """So that latitude goes with longitude rather than long, and lat with lon rather than LON."""
+    return abs(len(one) - len(other)), one.islower() != other.islower()
 
 
 def _mentions(split: list[list[str]], axis: str, style: Style) -> list[tuple[int, tuple[str, ...]]]:
@@ -74,7 +88,7 @@ def _mentions(split: list[list[str]], axis: str, style: Style) -> list[tuple[int
         matches = [
             (at, match) for at, word in enumerate(name) if (match := re.fullmatch(glued, word))
         ]
-        if matches:
+        if matches and not any(map(_ABOUT.fullmatch, name)):
             at, match = min(matches, key=lambda found: len(found[1][1] or found[1][2] or ""))
             rest = *name[:at], match[1] or match[2], *name[at + 1 :]
             mentions.append((index, tuple(filter(None, rest))))
@@ -104,7 +118,7 @@ def longitude_first(name: str) -> bool | None:
 
 
 def sign_of_o(name: str) -> int | None:
-    """ "O" after a longitude is Ost in German, but oeste or ovest in Spanish and Italian."""
+    """An O after a longitude is Ost in German, but oeste or ovest in Spanish and Italian."""
     split = " ".join(words(name))
     if re.search(r"lae?nge|lengte", split):
         return 1

@@ -9,6 +9,7 @@ import pyarrow as pa
 from hdbgeo.errors import InputError
 from hdbgeo.formats.columns import Warn, whole
 from hdbgeo.formats.read import geometries
+from hdbgeo.formats.read.notations import in_signed_degrees
 from hdbgeo.formats.read.numbers import read_numbers
 from hdbgeo.formats.read.position_names import Candidate, Style, named_pairs, one_column_subject
 from hdbgeo.formats.read.records import Coordinates, Problem, ReadOptions, problems_where
@@ -97,6 +98,9 @@ def read_candidate(table: pa.Table, candidate: Candidate, warn: Warn) -> Coordin
         return found._replace(origin=f"column {x_name!r}")
     y, no_y = read_numbers(table, candidate.y, "NS")
     x, no_x = read_numbers(table, candidate.x, "EW")
+    if candidate.style == Style.DEGREES:
+        y = in_signed_degrees(y, table, candidate.y, "NS")
+        x = in_signed_degrees(x, table, candidate.x, "EW")
     return Coordinates(
         x,
         y,

@@ -97,7 +97,7 @@ def _refuse_mostly_bad(tallies: list[Tally], share: int) -> None:
         worst = max(tallies, key=lambda tally: tally.skipped)
         raise InputError(
             f"{worst.name}: {skipped:,} of {rows:,} rows are unusable, with positions from "
-            f"{worst.origin}: {_reasons(tallies)}. {worst.cause}."
+            f"{worst.origin}: {_reasons(tallies)}. {worst.cause}"
         )
 
 

@@ -77,6 +77,8 @@ def load(path: str, options: ReadOptions, warn: Warn, row_groups: range | None =
     for magic, what in _UNSUPPORTED.items():
         if data.startswith(magic):
             raise InputError(f"it is {what}")
+    if path.lower().endswith(".dbf"):
+        raise InputError("it is a part of a Shapefile: name the .shp file")
     if format_of(path) in ("parquet", "gpkg", "fgb"):
         raise InputError(f"it is not the {format_of(path)} file that its name says, or is damaged")
 

@@ -21,6 +21,7 @@ from hdbgeo.formats.read.records import ReadOptions
 from hdbgeo.formats.text import as_text, holds_any, joined
 from hdbgeo.formats.write.records import Layer, Positions, flat_table, in_batches, note_for
 from hdbgeo.native.kernel import Array
+from hdbgeo.wording import counted
 
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
 _HARMLESS = r"^ *(?:[+-](?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?|-|-inf) *$"
@@ -52,7 +53,7 @@ def write_cells(layer: Layer, file: BinaryIO, warn: Warn) -> None:
         file.write(text.data)
         guarded += count
     if guarded:
-        warn(f"{guarded:,} cells that a spreadsheet would run as formulas now start with '")
+        warn(f"{counted(guarded, 'cell')} got a ' in front, so that no spreadsheet runs them")
 
 
 def _make_safe(text: pa.Array) -> tuple[pa.Array, int]:

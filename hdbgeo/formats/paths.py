@@ -1,0 +1,79 @@
+"""Which output paths would destroy something that is not an earlier output."""
+
+import os
+import re
+import stat
+
+from hdbgeo.errors import OutputError, ParameterError
+from hdbgeo.formats.names import format_of
+
+_SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+_REGISTRY = re.compile(rb'"hdbgeo_(registry|state)"\s*:')
+_RESULTS = re.compile(rb'"(outlier_score|snap_lat)"\s*:')  # a registry's stops may be an input too
+
+
+def is_stream(path: str) -> bool:
+    """Whether it is written to directly: standard output, a pipe, a device or an open file."""
+    if path == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def check_apart(inputs: tuple[str, ...], outputs: list[str]) -> None:
+    """No output may be an input or another output, or lie in or around one."""
+    stems = [path[:-4] for path in inputs if path.lower().endswith(".shp")]
+    parts = [
+        stem + case(end) for stem in stems for end in _SHAPEFILE_PARTS for case in (str, str.upper)
+    ]
+    read, written = {_identity(path, 0) for path in (*inputs, *parts)}, set()
+    for path in outputs:
+        identity, name = _identity(path, 1), "standard output" if path == "-" else path
+        if identity in read:
+            raise ParameterError(f"{name} is both an input and an output")
+        if identity in written:
+            raise ParameterError(f"two outputs would go to {name}")
+        written.add(identity)
+
+    nestings = [(inner, outer) for inner in (*inputs, *outputs) for outer in outputs]
+    # An input folder is read for its Parquet files only.
+    readable = [
+        path for path in outputs if format_of(path) == "parquet" or not os.path.splitext(path)[1]
+    ]
+    for inner, outer in nestings + [(inner, outer) for inner in readable for outer in inputs]:
+        if inner != "-" and os.path.realpath(inner).startswith(os.path.realpath(outer) + os.sep):
+            raise ParameterError(f"{inner} lies inside the folder {outer}: keep the two apart")
+
+
+def check_not_twice(inputs: tuple[str, ...]) -> None:
+    seen = set()
+    for path in inputs:
+        if (identity := _identity(path, 0)) in seen:
+            raise ParameterError(f"{path} is named twice, so its rows would count double")
+        seen.add(identity)
+
+
+def check_replaceable(path: str) -> None:
+    """For a file that is to be replaced by something other than a registry."""
+    if is_stream(path) or not os.path.isfile(path):
+        return
+    for journal in (os.path.realpath(path) + end for end in ("-wal", "-journal")):
+        if os.path.exists(journal):  # SQLite would apply it to the new file, and ruin that
+            raise OutputError(f"{path} is open in another program. Close it, or delete {journal}")
+    if os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            head = file.read(1 << 16)
+        if _REGISTRY.search(head) and not _RESULTS.search(head):
+            raise ParameterError(
+                f"{path} is a stop registry, whose ids would be lost. Did you mean --registry?"
+            )
+
+
+def _identity(path: str, descriptor: int) -> object:
+    """The same for two names of one regular file."""
+    try:
+        status = os.fstat(descriptor) if path == "-" else os.stat(path)
+    except OSError:
+        return os.path.realpath(path) if path != "-" else descriptor
+    if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
+        return status.st_dev, status.st_ino
+    return descriptor if path in ("-", "/dev/stdout") else object()
