@@ -67,7 +67,6 @@ def python_calls(rows):
     rides, same = shapes.rides(rows, SEED), np.full(rows, 10.0)
     yield "`cluster`: one position", partial(hdbgeo.cluster, same, same)
     yield "`cluster`: rides", partial(hdbgeo.cluster, *rides)
-    yield "`cluster`: rides, one thread", partial(hdbgeo.cluster, *rides, threads=1)
     yield (
         "`cluster`: rides in groups of 100",
         partial(hdbgeo.cluster, *rides, by=np.arange(rows) // 100),

@@ -64,6 +64,14 @@ def other_algorithms():
     yield race("OPTICS, 10,000; scikit-learn", ours, peer, 2)
 
 
+def threads():
+    for name in "rides", "tracks":
+        town = shapes.SHAPES[name](MILLION, 0)
+        runs = (partial(call, partial(hdbgeo.cluster, *town, threads=count)) for count in (1, 2))
+        one, two = (cost.seconds for cost in side_by_side(*runs, rounds=7))
+        yield {"input": f"1M {name}", "one, s": one, "two, s": two, "times as fast": one / two}
+
+
 def whole_jobs():
     files = {f"{rows:,} rides": inputs.rides(rows, "csv") for rows in (3000, 100_000, MILLION)}
     if public("real"):
@@ -101,4 +109,5 @@ def main():
     markdown("Arrays to labels and scores", spanning_trees())
     markdown("The other algorithms", other_algorithms())
     markdown("CSV to both GeoJSON files", whole_jobs())
+    markdown("Two threads against one", threads())
     markdown("Starting", starts())
