@@ -24,7 +24,8 @@ class Forest(NamedTuple):
 
 
 def empty_slots(count: int) -> Edges:
-    return np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count)
+    a, b = np.zeros((2, count), np.int32)
+    return a, b, np.zeros(count)
 
 
 @inline

@@ -69,18 +69,14 @@ def components(tree: BoxTree, is_core: Array, limit2: float) -> Array:
 
 def _grow(tree: BoxTree, core2: Array, limit2: float) -> tuple[Edges, Array]:
     count = len(core2)
-    state = _State(
-        np.empty(count, np.int32),
-        np.empty(count, np.int32),
-        np.empty(count, np.int32),
-        np.empty(count),
-        np.empty(count),
-        np.full(len(tree.first), MIXED),
-    )
+    # One large block gets huge pages, where small ones fault page by page and stall both threads.
+    component, parent, partner, postponed = np.empty((4, count), np.int32)
+    reach2, lightest2 = np.empty((2, count))
+    state = _State(component, parent, partner, reach2, lightest2, np.full(len(tree.first), MIXED))
     _begin.over(count, state, core2, limit2)
     floor2 = least_by_item(tree, core2)
     edges = empty_slots(count)
-    chunks, postponed = spans(count, _SITES_PER_CHUNK), np.empty(count, np.int32)
+    chunks = spans(count, _SITES_PER_CHUNK)
     while True:
         _search.over(tree.leaves, tree, state, core2, floor2, chunk=LEAVES_PER_CHUNK)
         ends = _join_within.across(chunks, state, limit2, edges, postponed)
