@@ -5,7 +5,6 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import dbscan
 import pyarrow as pa
 import quitefastmst
 from sklearn.cluster import OPTICS
@@ -51,6 +50,8 @@ def spanning_trees():
 
 
 def other_algorithms():
+    import dbscan  # its threads keep running afterwards, so this comes last
+
     rides, few = shapes.rides(MILLION, 0), shapes.rides(10_000, 0)
     peer = partial(dbscan.DBSCAN, to_plane(*rides), 5, 4)
     yield race("DBSCAN, 1M; `dbscan`", partial(hdbgeo.cluster, *rides, algorithm="dbscan"), peer)
@@ -107,7 +108,7 @@ def starts():
 
 def main():
     markdown("Arrays to labels and scores", spanning_trees())
-    markdown("The other algorithms", other_algorithms())
     markdown("CSV to both GeoJSON files", whole_jobs())
     markdown("Two threads against one", threads())
     markdown("Starting", starts())
+    markdown("The other algorithms", other_algorithms())
