@@ -84,6 +84,11 @@ function addLayers() {
   });
 }
 
+function underStops(streets) {
+  const { sources, layers } = map.getStyle();
+  return { ...streets, sources: { ...streets.sources, ...sources }, layers: [...streets.layers, ...layers] };
+}
+
 function update() {
   describe();
   popup.remove();
@@ -122,7 +127,7 @@ const map = new maplibregl.Map({
 });
 map.addControl(new maplibregl.NavigationControl());
 map.addControl(new maplibregl.ScaleControl());
-map.on("style.load", addLayers);
+map.once("style.load", addLayers);
 map.on("click", showDetails);
 map.on("mouseenter", "stops", () => { map.getCanvas().style.cursor = "pointer"; });
 map.on("mouseleave", "stops", () => { map.getCanvas().style.cursor = ""; });
@@ -130,6 +135,6 @@ map.on("mouseleave", "stops", () => { map.getCanvas().style.cursor = ""; });
 if (data.basemap) {
   map.once("load", () => fetch(data.basemap)
     .then((response) => (response.ok ? response.json() : Promise.reject()))
-    .then((style) => map.setStyle(style, { diff: false }))
+    .then((style) => map.setStyle(underStops(style)))
     .catch(() => fillTable(byId("parameters"), [["streets", "could not be loaded"]])));
 }
