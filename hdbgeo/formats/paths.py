@@ -19,6 +19,10 @@ def is_stream(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
+def output_name(path: str) -> str:
+    return "standard output" if path == "-" else path
+
+
 def check_apart(inputs: tuple[str, ...], outputs: list[str]) -> None:
     """No output may be an input or another output, or lie in or around one."""
     stems = [path[:-4] for path in inputs if path.lower().endswith(".shp")]
@@ -27,7 +31,7 @@ def check_apart(inputs: tuple[str, ...], outputs: list[str]) -> None:
     ]
     read, written = {_identity(path, 0) for path in (*inputs, *parts)}, set()
     for path in outputs:
-        identity, name = _identity(path, 1), "standard output" if path == "-" else path
+        identity, name = _identity(path, 1), output_name(path)
         if identity in read:
             raise ParameterError(f"{name} is both an input and an output")
         if identity in written:

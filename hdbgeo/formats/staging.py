@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hdbgeo.errors import OutputError
-from hdbgeo.formats.paths import check_apart, check_replaceable, is_stream
+from hdbgeo.formats.paths import check_apart, check_replaceable, is_stream, output_name
 
 MANIFEST = "_hdbgeo.json"  # names the files that hdbgeo wrote in a folder
 _SUFFIX = ".hdbgeo-tmp"
@@ -29,7 +29,7 @@ def _writing(path: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        name = "standard output" if path == "-" else path
+        name = output_name(path)
         raise OutputError(f"cannot write {name}: {error.strerror or error}") from None
 
 

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from hdbgeo.errors import InputError
 from hdbgeo.formats.columns import Kind, Warn, columns_of, field_of, kind_of, table_of, whole
-from hdbgeo.formats.text import as_json, as_text
+from hdbgeo.formats.text import as_json, as_text, note_for
 from hdbgeo.formats.typed import empty_to_null, holds_numbers
 from hdbgeo.native.kernel import Array
 
@@ -70,10 +70,7 @@ def stack(tables: list[pa.Table], warn: Warn) -> pa.Table:
 def _json_values(field: pa.Field, column: pa.ChunkedArray, warn: Warn) -> list[pa.Array]:
     if kind_of(field) == Kind.CELL and holds_numbers(column):
         return [empty_to_null(chunk).fill_null("null") for chunk in column.chunks]
-
-    def note(text: str) -> None:
-        warn(f"column {field.name!r}: {text}")
-
+    note = note_for(field, warn)
     return [as_json(chunk, kind_of(field), note).fill_null("null") for chunk in column.chunks]
 
 

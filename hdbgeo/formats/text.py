@@ -8,11 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.formats.columns import Kind, bytes_of, whole
+from hdbgeo.formats.columns import Kind, Warn, bytes_of, whole
 
 # Says of a column what could not be kept as it was.
 Note = Callable[[str], None]
 NULL_TEXT = pa.scalar(None, pa.string())
+
+
+def note_for(field: pa.Field, warn: Warn) -> Note:
+    return lambda text: warn(f"column {field.name!r}: {text}")
 
 
 def joined(*pieces: pa.Array | str) -> pa.Array:

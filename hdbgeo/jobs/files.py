@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from hdbgeo.errors import InputError
+from hdbgeo.formats.paths import output_name
 from hdbgeo.formats.read.points import Points, read_points
 from hdbgeo.formats.write.layers import write_layer
 from hdbgeo.formats.write.records import Layer
@@ -39,6 +40,4 @@ def save(job: Job, layer: Layer, target: Target) -> None:
 
 
 def tell_written(job: Job, paths: list[str]) -> None:
-    job.report.say(
-        "wrote " + ", ".join("standard output" if path == "-" else path for path in paths)
-    )
+    job.report.say("wrote " + ", ".join(map(output_name, paths)))

@@ -18,8 +18,8 @@ from hdbgeo.formats.columns import (
 )
 from hdbgeo.formats.read.positions import read_positions
 from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.formats.text import as_text, holds_any, joined
-from hdbgeo.formats.write.records import Layer, Positions, flat_table, in_batches, note_for
+from hdbgeo.formats.text import as_text, holds_any, joined, note_for
+from hdbgeo.formats.write.records import Layer, Positions, flat_table, in_batches
 from hdbgeo.native.kernel import Array
 from hdbgeo.wording import counted
 

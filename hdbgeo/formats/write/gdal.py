@@ -11,7 +11,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from hdbgeo.errors import OutputError
 from hdbgeo.formats.columns import Warn, columns_of, free_name, kind_of
-from hdbgeo.formats.text import Note, as_text, holds_any
+from hdbgeo.formats.text import Note, as_text, holds_any, note_for
 from hdbgeo.formats.write.arrow import (
     GEOMETRY,
     geometry_types,
@@ -19,7 +19,7 @@ from hdbgeo.formats.write.arrow import (
     typed_batches,
     with_geometry,
 )
-from hdbgeo.formats.write.records import Layer, flat_table, note_for
+from hdbgeo.formats.write.records import Layer, flat_table
 
 _HELD = {
     pa.bool_(), pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32(),

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdbgeo.formats.columns import Kind, Warn, bytes_of, columns_of, kind_of, whole
-from hdbgeo.formats.text import joined, json_parts
+from hdbgeo.formats.text import joined, json_parts, note_for
 from hdbgeo.formats.typed import empty_to_null, holds_numbers
-from hdbgeo.formats.write.records import Layer, Positions, in_batches, note_for
+from hdbgeo.formats.write.records import Layer, Positions, in_batches
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import parallel
 

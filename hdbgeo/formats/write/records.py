@@ -5,8 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from hdbgeo.formats.columns import Kind, Warn, columns_of, distinct_names, kind_of, table_of
-from hdbgeo.formats.text import Note
+from hdbgeo.formats.columns import Kind, columns_of, distinct_names, kind_of, table_of
 from hdbgeo.native.kernel import Array
 from hdbgeo.native.workers import advance, spans, stream
 
@@ -62,7 +61,3 @@ def flat_table(table: pa.Table, reserved: list[str], key: Callable[[str], str] =
     return table_of(
         ((f.with_name(renamed[i]), c) for i, (f, c) in enumerate(columns)), table.num_rows
     )
-
-
-def note_for(field: pa.Field, warn: Warn) -> Note:
-    return lambda text: warn(f"column {field.name!r}: {text}")
