@@ -10,7 +10,7 @@ from benchmarks.ride_log import ride_log
 from hdbgeo.formats.names import format_of
 from hdbgeo.formats.write.layers import write_layer
 from hdbgeo.formats.write.records import Layer, Positions
-from hdbgeo.native.workers import running
+from hdbgeo.native.threads import running
 
 REAL = {
     "Santiago": "santiago_taxi_pickups",

@@ -9,7 +9,7 @@ from hdbgeo.core.dbscan import dbscan
 from hdbgeo.core.optics import optics_order
 from hdbgeo.core.steepness import valleys
 from hdbgeo.errors import ParameterError
-from hdbgeo.native.workers import running
+from hdbgeo.native.threads import running
 from hdbgeo.parameters import Parameters
 
 

@@ -10,7 +10,8 @@ from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.numbering import number_clusters, tally
 from hdbgeo.errors import ParameterError
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce, running
+from hdbgeo.native.progress import announce
+from hdbgeo.native.threads import running
 from hdbgeo.parameters import Parameters
 from hdbgeo.stops.centres import find_centres
 

@@ -10,7 +10,7 @@ from hdbgeo.api.clustering import Clustering
 from hdbgeo.api.hierarchy import Hierarchy
 from hdbgeo.lengths import to_metres
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import running
+from hdbgeo.native.threads import running
 from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters, check_threads
 from hdbgeo.stops.snap import nearest_rows
 

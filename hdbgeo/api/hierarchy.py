@@ -14,7 +14,8 @@ from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.select import Selection, score, select, stabilities
 from hdbgeo.errors import ParameterError
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce, running
+from hdbgeo.native.progress import announce
+from hdbgeo.native.threads import running
 from hdbgeo.parameters import Parameters, check_parameters
 from hdbgeo.stops.sweep import Step, is_steady, sweep_steps
 

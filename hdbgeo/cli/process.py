@@ -38,9 +38,10 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
 
     def attempt() -> None:
         from hdbgeo.jobs.request import Job
-        from hdbgeo.native.workers import running
+        from hdbgeo.native.progress import listening
+        from hdbgeo.native.threads import running
 
-        with running(options["threads"], report):
+        with running(options["threads"]), listening(report):
             work(Job(options["inputs"], _prepare(options), report, staging))
 
     worker = threading.Thread(
@@ -80,7 +81,7 @@ def _prepare(options: dict[str, Any]) -> "ReadOptions":
     from hdbgeo.formats.paths import check_not_twice
     from hdbgeo.formats.read.records import ReadOptions
     from hdbgeo.formats.read.systems import is_projected
-    from hdbgeo.native.workers import usable_cores
+    from hdbgeo.machine import usable_cores
 
     pa.set_cpu_count(options["threads"] or usable_cores())
     reading = ReadOptions(

@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hdbgeo.memory import peak_bytes
+from hdbgeo.machine import peak_bytes
 
 _BAR_WIDTH = 24
 _BAR_DELAY_S = 0.4

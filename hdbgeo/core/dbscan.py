@@ -9,7 +9,7 @@ from hdbgeo.core.neighbours import core_distances2
 from hdbgeo.core.spanning import components
 from hdbgeo.core.walk import CLOSED
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 
 
 def dbscan(cloud: Cloud, min_pts: int, eps: float) -> tuple[Array, int]:

@@ -5,7 +5,7 @@ import numpy as np
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.forest import Edges, empty_slots
 from hdbgeo.native.kernel import Array, inline, kernel
-from hdbgeo.native.workers import parallel, spans
+from hdbgeo.native.threads import parallel, spans
 
 _PAIRS_PER_CHUNK = 1 << 20
 

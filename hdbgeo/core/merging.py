@@ -12,7 +12,7 @@ import numpy as np
 
 from hdbgeo.core.forest import Forest, find
 from hdbgeo.native.kernel import Array, inline, kernel
-from hdbgeo.native.workers import parallel, spans
+from hdbgeo.native.threads import parallel, spans
 
 NONE = -1
 SITES_PER_BLOCK = 1 << 15

@@ -23,7 +23,7 @@ from hdbgeo.native.lanes import (
     total,
     where,
 )
-from hdbgeo.native.workers import parallel, spans
+from hdbgeo.native.threads import parallel, spans
 
 # Insertion takes time in the square of min_pts, but up to here it is the faster.
 _MOST_FOR_INSERTION = 40

@@ -27,7 +27,8 @@ from hdbgeo.native.lanes import (
     splat,
     where,
 )
-from hdbgeo.native.workers import announce, spans
+from hdbgeo.native.progress import announce
+from hdbgeo.native.threads import spans
 
 _MOST_ORDERED = 90_000_000  # two ranks must fit one float
 

@@ -10,7 +10,7 @@ from hdbgeo.core.levels import convert_to_levels
 from hdbgeo.core.neighbours import core_distances2
 from hdbgeo.core.spanning import spanning_edges
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 
 
 def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Array]:

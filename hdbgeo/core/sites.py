@@ -23,7 +23,7 @@ from hdbgeo.native.lanes import (
     scratch,
     store_record,
 )
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 _BLOCK_ROWS = 1 << 15
 # Depths that stand for no cut at all.

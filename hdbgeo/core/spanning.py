@@ -39,7 +39,7 @@ from hdbgeo.native.lanes import (
     store,
     where,
 )
-from hdbgeo.native.workers import spans
+from hdbgeo.native.threads import spans
 
 _NO_SITE = -1
 _SITES_PER_CHUNK = 1 << 15

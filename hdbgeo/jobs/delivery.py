@@ -15,7 +15,7 @@ from hdbgeo.formats.tables import group_names, text_column
 from hdbgeo.formats.write.records import Layer, Positions
 from hdbgeo.jobs.files import save, tell_written
 from hdbgeo.jobs.request import Job, Outputs
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.rows import Found
 from hdbgeo.wording import counted, describe
 

@@ -9,7 +9,7 @@ from hdbgeo.formats.read.points import Points, read_points
 from hdbgeo.formats.write.layers import write_layer
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.request import Job, Target
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.rows import Rows, usable_rows
 from hdbgeo.stops.rounding import coarse_grid_warning
 

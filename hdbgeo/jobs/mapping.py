@@ -11,7 +11,7 @@ from hdbgeo.formats.tables import text_column
 from hdbgeo.jobs.delivery import Names
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.render import page
 
 _SLIDER_M = (0, 1, 2, 3, 5, 10, 15, 25)

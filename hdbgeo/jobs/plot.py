@@ -3,7 +3,7 @@
 from hdbgeo.api.plots import figure_of
 from hdbgeo.jobs.files import load_rows, tell_written
 from hdbgeo.jobs.request import Job, Target
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.parameters import Parameters
 from hdbgeo.render.figures import picture_bytes
 

@@ -16,7 +16,7 @@ from hdbgeo.formats.typed import native_type, to_type
 from hdbgeo.jobs.files import load_rows, save, tell_written
 from hdbgeo.jobs.request import Job, Target
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.rows import points_layer, take_or_null
 from hdbgeo.wording import counted, describe
 

@@ -14,7 +14,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
-from hdbgeo.native.workers import compiling
+from hdbgeo.native.progress import compiling
 
 ENTRY = "hdbgeo_entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size

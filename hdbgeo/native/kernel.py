@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdbgeo.native import cache
-from hdbgeo.native.workers import parallel, spans
+from hdbgeo.native.threads import parallel, spans
 
 Array: TypeAlias = NDArray[Any]
 Arguments = ParamSpec("Arguments")

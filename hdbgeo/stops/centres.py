@@ -10,7 +10,7 @@ from hdbgeo.core.levels import EARTH_RADIUS_M, arc_of
 from hdbgeo.core.quantile import weighted_quantile
 from hdbgeo.core.sphere import to_degrees
 from hdbgeo.native.kernel import Array, inline, kernel
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 from hdbgeo.stops.median import Plane, planar_median
 from hdbgeo.stops.medoid import Vectors, medoid
 

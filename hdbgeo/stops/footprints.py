@@ -10,7 +10,7 @@ import shapely
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.levels import METRES_PER_DEGREE
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel, spans
+from hdbgeo.native.threads import parallel, spans
 
 _LEAST_CELL_M = 1.0
 _MOST_CELLS = 64  # from the centre to the farthest member

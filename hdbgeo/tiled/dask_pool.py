@@ -12,8 +12,9 @@ import distributed
 
 import hdbgeo
 from hdbgeo.errors import HdbgeoError
-from hdbgeo.memory import peak_bytes
-from hdbgeo.native.workers import advance, running, usable_cores
+from hdbgeo.machine import peak_bytes, usable_cores
+from hdbgeo.native.progress import advance
+from hdbgeo.native.threads import running
 
 _PATIENCE_S = 10
 _IDLE_WORKER_BYTES = 400 << 20

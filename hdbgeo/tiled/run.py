@@ -17,7 +17,7 @@ from hdbgeo.formats.read.skipped import judge
 from hdbgeo.formats.tables import group_rows, stack_groups
 from hdbgeo.formats.typed import common_type
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import announce
+from hdbgeo.native.progress import announce
 from hdbgeo.rows import Found
 from hdbgeo.stops.rounding import coarse_grid_warning
 from hdbgeo.tiled import pieces, tiles

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from hdbgeo.native.workers import usable_cores
+from hdbgeo.machine import usable_cores
 from tests.places import ROOT, SAMPLE
 from tests.program import COMMAND, features, hdbgeo
 

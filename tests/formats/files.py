@@ -8,7 +8,7 @@ from hdbgeo.formats.names import format_of
 from hdbgeo.formats.read.points import read_points
 from hdbgeo.formats.read.records import ReadOptions
 from hdbgeo.formats.write.layers import write_layer
-from hdbgeo.native.workers import running
+from hdbgeo.native.threads import running
 from hdbgeo.rows import points_layer
 
 

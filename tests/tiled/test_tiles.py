@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import hdbgeo
 from benchmarks import shapes
 from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.native.workers import running
+from hdbgeo.native.threads import running
 from hdbgeo.parameters import check_parameters
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
 from hdbgeo.tiled.pieces import split_inputs

@@ -30,7 +30,7 @@ from hdbgeo.formats.read.records import (
 from hdbgeo.formats.read.scanning import line_at
 from hdbgeo.formats.tables import stack
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 _BATCH_BYTES = 1 << 21
 _STRUCTURE = ("type", "geometry", "properties", "bbox", "crs")

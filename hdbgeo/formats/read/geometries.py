@@ -12,7 +12,7 @@ from hdbgeo.formats.read.numbers import NUMBER, parse_numbers
 from hdbgeo.formats.read.position_names import longitude_first, one_column_subject
 from hdbgeo.formats.read.records import Coordinates, Problem, join_coordinates, problems_where
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 WKB_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("x", "<f8"), ("y", "<f8")])
 _WKT = (

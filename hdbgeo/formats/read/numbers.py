@@ -11,7 +11,7 @@ from hdbgeo.formats.columns import Kind, bytes_of, kind_of
 from hdbgeo.formats.read.position_names import sign_of_o
 from hdbgeo.formats.text import as_text, holds_any
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _PADDING = " \t\r\n\u00a0\u202f\u200b'\"="  # the last three are a spreadsheet's ways to keep text

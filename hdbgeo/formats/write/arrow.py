@@ -10,7 +10,7 @@ from hdbgeo.formats.read.geometries import WKB_POINT
 from hdbgeo.formats.typed import native_type, to_type
 from hdbgeo.formats.write.records import Layer, Positions, in_batches
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 GEOMETRY = "geometry"
 

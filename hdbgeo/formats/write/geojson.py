@@ -12,7 +12,7 @@ from hdbgeo.formats.text import joined, json_parts, note_for
 from hdbgeo.formats.typed import empty_to_null, holds_numbers
 from hdbgeo.formats.write.records import Layer, Positions, in_batches
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import parallel
+from hdbgeo.native.threads import parallel
 
 Pieces = list[pa.Array | str]
 

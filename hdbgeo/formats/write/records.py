@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from hdbgeo.formats.columns import Kind, columns_of, distinct_names, kind_of, table_of
 from hdbgeo.native.kernel import Array
-from hdbgeo.native.workers import advance, spans, stream
+from hdbgeo.native.progress import advance
+from hdbgeo.native.threads import spans, stream
 
 Result = TypeVar("Result")
 _BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 21, 1 << 25

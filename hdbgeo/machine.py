@@ -1,0 +1,28 @@
+"""What the machine grants this process: cores and memory."""
+
+import contextlib
+import math
+import os
+import re
+import resource
+import sys
+from pathlib import Path
+
+
+def peak_bytes() -> int:
+    if sys.platform == "linux" and (status := Path("/proc/self/status")).exists():
+        # On Linux, getrusage would count the peak of the process that started this one.
+        found = re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())
+        return 1024 * int(found[1]) if found else 0
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores that this process may run on, capped by a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for files in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
+        with contextlib.suppress(OSError, ValueError):  # no such cgroup version, or no quota
+            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
+            if quota > 0:
+                return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
