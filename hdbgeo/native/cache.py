@@ -6,6 +6,7 @@ import functools
 import hashlib
 import importlib.util
 import os
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -22,21 +23,41 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _engines: list[llvm.ExecutionEngine] = []  # each owns the memory of one kernel's code
 _lock = threading.Lock()
 # A child forked during a compile would inherit LLVM's locks held.
-os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
-def load(name: str, layout: str, compile_kernel: Callable[[], bytes]) -> Callable[[bytes], int]:
-    """The kernel's entry point, compiled now unless an intact copy is cached."""
+def _read_tools() -> list[bytes]:
+    """Numba's version file, and our code that decides how any kernel is compiled and called."""
+    numba = importlib.util.find_spec("numba")
+    assert numba and numba.origin
+    ours = ("cache.py", "compiler.py", "kernel.py", "lanes.py", "lowering.py")
+    try:
+        version = Path(numba.origin).with_name("_version.py").read_bytes()
+        return [version, *(Path(__file__).with_name(name).read_bytes() for name in ours)]
+    except OSError:  # in the middle of an upgrade, or installed without sources
+        return []
+
+
+_TOOLS = _read_tools()  # now, while the files are those that are being imported
+
+
+def load(name: str, key: str, compile_kernel: Callable[[], bytes]) -> Callable[[bytes], int]:
+    """The kernel's entry point, compiled now unless an intact copy is cached.
+
+    `key` must differ whenever the kernel or its argument types do.
+    """
     with _lock:
         folder = _folder()
-        path = folder and folder / f"{name}-{_digest(layout.encode())}"
+        path = folder and folder / f"{name}-{_digest(key.encode())}"
         code = _read(path) if path else None
         if code is None:
             with compiling():
                 code = compile_kernel()
-            if path:
+            # The compiler is imported late. After an upgrade it is not the one in the folder's key.
+            if path and _read_tools() == _TOOLS:
                 _write(path, code)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -60,14 +81,10 @@ def _processor() -> tuple[str, str]:
 
 @functools.cache
 def _folder() -> Path | None:
-    """A private folder for this source, compiler and processor, or None if there can be none."""
-    package = Path(__file__).parent.parent
-    sources = [path.read_bytes() for path in sorted(package.rglob("*.py"))]
-    kernels = [source for source in sources if b"hdbgeo.native" in source]
-    numba = importlib.util.find_spec("numba")
-    assert numba and numba.origin
-    compiler = Path(numba.origin).with_name("_version.py").read_bytes()
-    key = _digest(*kernels, compiler, repr((llvmlite.__version__, _processor())).encode())
+    """A private folder for this compiler and processor, or None if there can be none."""
+    if not _TOOLS:
+        return None
+    key = _digest(*_TOOLS, repr((sys.version, llvmlite.__version__, _processor())).encode())
     try:
         base = Path(os.environ.get("HDBGEO_CACHE") or platformdirs.user_cache_dir("hdbgeo"))
         if not base.is_absolute():  # no home: never make a folder called ~
@@ -77,6 +94,8 @@ def _folder() -> Path | None:
         status = folder.stat()
     except (OSError, RuntimeError):
         return None
+    if not hasattr(os, "geteuid"):  # on Windows, the mode says nothing of other users
+        return folder
     # The files are code that we run, so nobody else may be able to write them.
     return folder if status.st_uid == os.geteuid() and not status.st_mode & 0o022 else None
 

@@ -1,5 +1,7 @@
 """Compiles a kernel with Numba into object code that needs nothing but the C library."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
@@ -8,7 +10,10 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import JITCPUCodegen
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, register_jitable
 
 from hdbgeo.native import cache, lowering
@@ -19,16 +24,17 @@ _registered: set[Callable[..., Any]] = set()
 
 
 def object_code(
-    function: Callable[..., Any], args: tuple[Any, ...], helpers: list[Callable[..., Any]]
+    function: Callable[..., Any], args: tuple[Any, ...], helpers: set[Callable[..., Any]]
 ) -> bytes:
     """Code for `int64 ENTRY(int64 *words)`, which calls the function on arguments like these."""
-    for helper in {function, *helpers} - _registered:
-        register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(helper)
-        _registered.add(helper)
-    call = _caller(function, [_type_of(arg) for arg in args])
-    compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(
-        lambda words: call(words)
-    )
+    with _default_settings():
+        for helper in {function, *helpers} - _registered:
+            register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(helper)
+            _registered.add(helper)
+        call = _caller(function, [_type_of(arg) for arg in args])
+        compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(
+            lambda words: call(words)
+        )
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = cache.ENTRY
     # A missing symbol would end the process at link time, without a word.
@@ -36,6 +42,30 @@ def object_code(
     if wanted - _C_LIBRARY:
         raise TypeError(f"{function.__name__} may raise or allocate: it calls {sorted(wanted)}")
     return cache.target_machine().emit_object(module)
+
+
+@contextlib.contextmanager
+def _default_settings() -> Iterator[None]:
+    """Set the user's Numba settings aside. They are meant for the user's code, and stay so."""
+    with global_compiler_lock:
+        config.reload_config()  # or Numba would, in the middle of our compile
+        context = cpu_target.target_context
+        settings = {name: value for name, value in vars(config).items() if name.isupper()}
+        codegen = context._internal_codegen
+        try:
+            # Numba refuses another thread count once its threads run. Kernels do not use them.
+            config._env_reloader.process_environ({"NUMBA_NUM_THREADS": config.NUMBA_NUM_THREADS})
+            context._internal_codegen = _codegen()
+            yield
+        finally:
+            context._internal_codegen = codegen
+            vars(config).update(settings)
+
+
+@functools.cache
+def _codegen() -> Any:
+    """Numba's own keeps the processor and the optimisation level that it was made with."""
+    return JITCPUCodegen("hdbgeo")
 
 
 def _type_of(value: Any) -> Any:

@@ -4,7 +4,8 @@ Numba compiles a kernel on first use, and the object code is cached. Later runs 
 never import Numba, which would take longer than clustering a million points.
 
 A kernel takes C-contiguous arrays, numbers and tuples of those, and returns an int or nothing. It
-cannot allocate or raise, and it runs without the GIL.
+cannot allocate or raise, and it runs without the GIL. With HDBGEO_PLAIN_KERNELS=1 it runs as plain
+Python instead.
 """
 
 import struct
@@ -14,19 +15,18 @@ from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hdbgeo.native import cache
+from hdbgeo.native import cache, plain
+from hdbgeo.native.fingerprint import fingerprint, helpers
 from hdbgeo.native.threads import parallel, spans
 
 Array: TypeAlias = NDArray[Any]
 Arguments = ParamSpec("Arguments")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_helpers: list[Callable[..., Any]] = []
-
 
 def inline(function: Function) -> Function:
     """Let kernels call this function. It is compiled into each of them."""
-    _helpers.append(function)
+    helpers.add(function)
     return function
 
 
@@ -38,6 +38,9 @@ class Kernel(Generic[Arguments]):
         self._entries: dict[Hashable, Callable[[bytes], int]] = {}
 
     def __call__(self, *args: Arguments.args, **_: Arguments.kwargs) -> int:
+        if plain.ENABLED:
+            _flatten(args, [])  # refuses what machine code could not take
+            return plain.call(self._function, args)
         entry, words = self._bind(args)
         return entry(words)
 
@@ -45,6 +48,9 @@ class Kernel(Generic[Arguments]):
         """Call `kernel(start, stop, *args)` for each range, on the run's threads."""
         if not ranges:
             return []
+        if plain.ENABLED:
+            call: Callable[..., int] = self
+            return parallel(lambda span: call(*span, *args), ranges)
         entry, words = self._bind((0, 0, *args))
         rest = words[struct.calcsize("qq") :]
         return parallel(lambda span: entry(struct.pack("qq", *span) + rest), ranges)
@@ -58,13 +64,15 @@ class Kernel(Generic[Arguments]):
         layout = _flatten(args, words)
         if layout not in self._entries:
             name = f"{self._function.__module__}.{self._function.__name__}"
-            self._entries[layout] = cache.load(name, repr(layout), lambda: self._compile(args))
+            key = f"{fingerprint(self._function)} {layout}"
+            self._entries[layout] = cache.load(name, key, lambda: self._compile(args))
         return self._entries[layout], b"".join(words)
 
     def _compile(self, args: tuple[Any, ...]) -> bytes:
+        # Imported late, so that a warm run never imports Numba.
         from hdbgeo.native.compiler import object_code
 
-        return object_code(self._function, args, _helpers)
+        return object_code(self._function, args, helpers)
 
 
 kernel = Kernel
@@ -78,7 +86,7 @@ def _flatten(value: Any, words: list[bytes]) -> Hashable:
         words.append(struct.pack(f"Q{value.ndim}q", value.ctypes.data, *value.shape))
         return value.dtype, value.ndim
     if isinstance(value, tuple):
-        return type(value).__name__, *[_flatten(item, words) for item in value]
+        return getattr(value, "_fields", None), *[_flatten(item, words) for item in value]
     code = "d" if isinstance(value, float) else "q"
     words.append(struct.pack(code, value))
     return code

@@ -1,4 +1,4 @@
-"""Teaches Numba the declarations in `lanes`: for each, its type and its LLVM instructions."""
+"""Teaches Numba the functions of `lanes`: for each, its type and its LLVM instructions."""
 
 import operator
 from collections.abc import Callable
@@ -135,9 +135,10 @@ for _name, _instruction in {
 }.items():  # fmt: skip
     _define_operator(getattr(operator, _name), _like_operand, _instruction)
 for _name, _symbol in {
-    "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!=",
+    "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==",
 }.items():  # fmt: skip
     _define_operator(getattr(operator, _name), _mask_for_operand, "fcmp_ordered", _symbol)
+_define_operator(operator.ne, _mask_for_operand, "fcmp_unordered", "!=")  # true of NaN, as in NumPy
 
 
 def _pick(builder: Any, symbol: str, left: Any, right: Any) -> Any:
