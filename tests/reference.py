@@ -20,6 +20,18 @@ def haversine(lat, lon, to_lat, to_lon):
     return 2 * RADIUS * np.arcsin(np.sqrt(np.minimum(share, 1)))
 
 
+def vectors(lat, lon):
+    """In metres, from the globe's centre."""
+    north, east = np.radians([lat, lon])
+    return RADIUS * np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+
+
+def arcs(chords):
+    return 2 * RADIUS * np.arcsin(chords / (2 * RADIUS))
+
+
 def levels_of(lat, lon):
     return np.rint(haversine(lat, lon, lat, lon) / STEP)
 

@@ -8,27 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, UInt16s
 from hdbgeo.core.sites import Sites
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 from hdbgeo.native.lanes import WIDTH, highest, load, lowest
 
 LEAVES_PER_CHUNK = 1024
 
 
 class BoxTree(NamedTuple):
-    x: Array
-    y: Array
-    z: Array
-    first: Array  # each item's first site or child
-    stop: Array
-    box: Array  # (6, items): the lowest x, y, z, then the highest
-    root: Array  # for each leaf
+    x: Floats
+    y: Floats
+    z: Floats
+    first: Int32s  # each item's first site or child
+    stop: Int32s
+    box: Floats  # (6, items): the lowest x, y, z, then the highest
+    root: Int32s  # for each leaf
     leaves: int
-    stack_size: int  # enough for any search
+    stack_size: int  # enough for any search, which keeps at most WIDTH items of each tier
+    spherical: bool  # its sites, and all that search it, are unit vectors
 
 
-def build_tree(sites: Sites) -> BoxTree:
-    """The tree over one or more sites."""
+def build_tree(sites: Sites, spherical: bool = False) -> BoxTree:
+    """The tree over one or more sites. `spherical` only makes far searches faster."""
     groups = np.count_nonzero(sites.depth[:-1] == 0)
     bounds, depth = _bundle(sites.depth)
     leaves = len(bounds) - 1
@@ -49,27 +51,29 @@ def build_tree(sites: Sites) -> BoxTree:
     first, stop = np.concatenate(firsts), np.concatenate(stops)
     box = np.empty((6, len(first)))
     root = group_of_leaf + tier_start
-    tree = BoxTree(sites.x, sites.y, sites.z, first, stop, box, root, leaves, WIDTH * len(firsts))
+    stack_size = WIDTH * len(firsts)
+    tree = BoxTree(sites.x, sites.y, sites.z, first, stop, box, root, leaves, stack_size, spherical)
     for axis, values in enumerate((sites.x, sites.y, sites.z)):
         summarise(tree, values, box[axis], largest=False)
         summarise(tree, values, box[axis + 3], largest=True)
     return tree
 
 
-def summarise(tree: BoxTree, values: Array, out: Array, largest: bool) -> Array:
+def summarise(tree: BoxTree, values: Floats, out: Floats, largest: bool) -> Floats:
     """Fill `out` with the least, or largest, of the sites' values under each item."""
     _extremes.over(tree.leaves, tree.first, tree.stop, values, out, largest, chunk=1 << 14)
+    # Children are numbered before their nodes, so one pass in order fills all tiers.
     _extremes(tree.leaves, len(out), tree.first, tree.stop, out, out, largest)
     return out
 
 
-def least_by_item(tree: BoxTree, values: Array) -> Array:
+def least_by_item(tree: BoxTree, values: Floats) -> Floats:
     return summarise(tree, values, np.empty(len(tree.first)), largest=False)
 
 
 @kernel
 def _extremes(
-    start: int, stop: int, firsts: Array, stops: Array, values: Array, out: Array, largest: bool
+    start: int, stop: int, firsts: Int32s, stops: Int32s, values: Floats, out: Floats, largest: bool
 ) -> None:
     for item in range(start, stop):
         if largest:
@@ -78,7 +82,7 @@ def _extremes(
             out[item] = lowest(load(values, firsts[item], stops[item], np.inf))
 
 
-def _bundle(depth: Array) -> tuple[Array, Array]:
+def _bundle(depth: UInt16s) -> tuple[Int32s, UInt16s]:
     """Bundle neighbours between the shallowest cuts: the bundles' bounds, and the cuts' depths."""
     bounds = np.empty(len(depth), np.int32)
     bounds = bounds[: _find_bounds(depth, bounds)].copy()
@@ -86,7 +90,7 @@ def _bundle(depth: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _find_bounds(depth: Array, bounds: Array) -> int:
+def _find_bounds(depth: UInt16s, bounds: Int32s) -> int:
     start = bounds[0] = 0
     count = 1
     while start < len(depth) - 1:

@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core import sphere
 from hdbgeo.core.levels import SPHERE, STEPS_PER_EXTENT, Scale
 from hdbgeo.core.sites import Sites, collect_sites
 from hdbgeo.errors import InputError
-from hdbgeo.native.kernel import Array, inline
+from hdbgeo.native.kernel import inline
 
-Keys = tuple[Array, Array]
+Keys = tuple[Floats, Floats]
 
 
 class Cloud(NamedTuple):
     keys: Keys  # break ties between rows: latitude and longitude, or twice a rank
     scale: Scale
-    weights: Array | None = None  # int64
-    groups: Array | None = None  # int32, from 0, none empty
-    coordinates: Array | None = None  # Euclidean, in the embedding's units
-    matrix: Array | None = None  # given distances, in the embedding's units
+    weights: Int64s | None = None
+    groups: Int32s | None = None  # from 0, none empty
+    coordinates: Floats | None = None  # Euclidean, in the embedding's units
+    matrix: Floats | None = None  # given distances, in the embedding's units
 
     @property
     def rows(self) -> int:
@@ -37,7 +38,7 @@ class Cloud(NamedTuple):
     def sites(self) -> Sites:
         return collect_sites(self._records(), self.weights, self.groups)
 
-    def _records(self) -> Array:
+    def _records(self) -> Floats:
         if self.coordinates is None:
             return sphere.embed(*self.keys)
         records = np.zeros((self.rows, 4))
@@ -47,12 +48,12 @@ class Cloud(NamedTuple):
 
 
 def on_sphere(
-    lat: Array, lon: Array, weights: Array | None = None, groups: Array | None = None
+    lat: Floats, lon: Floats, weights: Int64s | None = None, groups: Int32s | None = None
 ) -> Cloud:
     return Cloud((lat, lon), SPHERE, weights, groups)
 
 
-def in_space(coordinates: Array, weights: Array | None) -> Cloud:
+def in_space(coordinates: Floats, weights: Int64s | None) -> Cloud:
     """The extent is the diagonal of the bounding box."""
     rank = np.empty(len(coordinates))
     rank[np.lexsort(coordinates.T[::-1])] = np.arange(len(coordinates))
@@ -65,7 +66,7 @@ def in_space(coordinates: Array, weights: Array | None) -> Cloud:
     )
 
 
-def from_distances(matrix: Array, weights: Array | None) -> Cloud:
+def from_distances(matrix: Floats, weights: Int64s | None) -> Cloud:
     """The extent is the largest finite distance."""
     rank = np.arange(len(matrix), dtype=float)
     scale, unit = _flat_scale(float(matrix.max(initial=0, where=matrix < np.inf)))
@@ -81,7 +82,7 @@ def _flat_scale(extent: float) -> tuple[Scale, float]:
     return Scale(extent / STEPS_PER_EXTENT, unit / extent * STEPS_PER_EXTENT, False), unit
 
 
-def rows_of(of_row: Array, sites: int) -> Array:
+def rows_of(of_row: Int32s, sites: int) -> Int32s:
     """The first row of each site."""
     first = np.empty(sites, np.int32)
     first[of_row[::-1]] = np.arange(len(of_row) - 1, -1, -1, dtype=np.int32)

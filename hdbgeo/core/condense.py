@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.forest import Forest, find
 from hdbgeo.core.merging import NONE, Merged, density, merge
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 
 
 class CondensedTree(NamedTuple):
     """Children come before their parents."""
 
-    parent: Array  # -1 for a root
-    birth: Array  # level
-    end: Array  # the level at which it splits or vanishes
-    deepest: Array  # the lowest exit level in or below it
-    stability: Array  # in 1 / step
-    members: Array
-    last_candidate: Array  # of each site; -1 if it was in none
-    exit_level: Array  # of each site
+    parent: Int32s  # -1 for a root
+    birth: Floats  # level
+    end: Floats  # the level at which it splits or vanishes
+    deepest: Floats  # the lowest exit level in or below it
+    stability: Floats  # in 1 / step
+    members: Int64s
+    last_candidate: Int32s  # of each site; -1 if it was in none
+    exit_level: Floats  # of each site
 
 
 def condense(forest: Forest, min_size: int, ceiling: float = math.inf) -> CondensedTree:
@@ -46,7 +47,7 @@ def condense(forest: Forest, min_size: int, ceiling: float = math.inf) -> Conden
 
 @kernel
 def _number_candidates(
-    ranges: Array, merged: Merged, ceiling: float, number: Array, tree: CondensedTree
+    ranges: Int64s, merged: Merged, ceiling: float, number: Int32s, tree: CondensedTree
 ) -> int:
     """Copy the drafts that are candidates, and give every other the number of the one it is in."""
     drafts, same = merged.drafts, merged.draft_above
@@ -76,7 +77,9 @@ def _number_candidates(
 
 
 @kernel
-def _place_sites(start: int, stop: int, merged: Merged, number: Array, tree: CondensedTree) -> None:
+def _place_sites(
+    start: int, stop: int, merged: Merged, number: Int32s, tree: CondensedTree
+) -> None:
     for site in range(start, stop):
         part = merged.parts[find(merged.part_above, site)]
         candidate, level = NONE, np.inf

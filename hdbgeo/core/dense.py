@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from hdbgeo.arrays import Bools, Floats, Int64s, Integers
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.forest import Edges, empty_slots
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.threads import parallel, spans
 
 _PAIRS_PER_CHUNK = 1 << 20
 
 
-def dense_edges(cloud: Cloud, weight: Array, min_pts: int, limit2: float) -> tuple[Edges, Array]:
+def dense_edges(cloud: Cloud, weight: Int64s, min_pts: int, limit2: float) -> tuple[Edges, Floats]:
     """The slots of a Forest and the core distances, all squared. Each row is a site.
 
     Without a ceiling, what has no link is joined at an infinite level, under one root.
@@ -21,7 +22,7 @@ def dense_edges(cloud: Cloud, weight: Array, min_pts: int, limit2: float) -> tup
     data = data if given else np.ascontiguousarray(data.T)
     chunks = spans(count, 1 + _PAIRS_PER_CHUNK // count)
 
-    def core_distances2(span: tuple[int, int]) -> Array:
+    def core_distances2(span: tuple[int, int]) -> Floats:
         block = np.empty((span[1] - span[0], count))
         _fill_block(span[0], data, given, block)
         near = np.argpartition(block, min(min_pts, count) - 1)[:, :min_pts]
@@ -44,17 +45,18 @@ def dense_edges(cloud: Cloud, weight: Array, min_pts: int, limit2: float) -> tup
 
 
 @inline
-def _fill_row(row: int, data: Array, given: bool, row2: Array) -> None:
+def _fill_row(row: int, data: Floats, given: bool, row2: Floats) -> None:
     for other in range(len(row2)):
-        row2[other] = data[row, other] ** 2 if given else 0.0
+        row2[other] = data[row, other] * data[row, other] if given else 0.0
     for axis in range(0 if given else len(data)):
         value = data[axis, row]
         for other in range(len(row2)):
-            row2[other] += (data[axis, other] - value) ** 2
+            difference = data[axis, other] - value
+            row2[other] += difference * difference
 
 
 @kernel
-def _fill_block(first: int, data: Array, given: bool, block: Array) -> None:
+def _fill_block(first: int, data: Floats, given: bool, block: Floats) -> None:
     for index in range(len(block)):
         _fill_row(first + index, data, given, block[index])
 
@@ -63,13 +65,13 @@ def _fill_block(first: int, data: Array, given: bool, block: Array) -> None:
 def _grow(
     steps: int,
     site: int,
-    data: Array,
+    data: Floats,
     given: bool,
-    core2: Array,
-    outside: Array,
-    source: Array,
-    weight2: Array,
-    row2: Array,
+    core2: Floats,
+    outside: Bools,
+    source: Integers,
+    weight2: Floats,
+    row2: Floats,
 ) -> int:
     """Add this site to the tree, then the nearest to the tree, and so on. Returns the next."""
     for _ in range(steps):

@@ -4,23 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array, inline
+from hdbgeo.arrays import Floats, Int64s, Integers
+from hdbgeo.native.kernel import inline
 
-Edges = tuple[Array, Array, Array]  # two sites and a weight, for each slot
+Edges = tuple[Integers, Integers, Floats]  # two sites and a weight, for each slot
 
 
 class Forest(NamedTuple):
     """A minimum spanning forest under mutual reachability.
 
-    There is a slot for each site, and each slot holds an edge or, if `a` equals `b`, none. Any
-    order of slots is right; condensing is fastest when an edge's slot is near its sites.
+    There is a slot for each site, and each slot holds an edge or, if `a` equals `b`, none.
+
+    An edge's slot is a site of the edge's own component. So the slots of some whole components are
+    a forest of those, which is how tiles cut one apart. Condensing is right for any order of
+    slots, and fastest when an edge's slot is near its sites.
     """
 
-    a: Array  # int32
-    b: Array
-    level: Array
-    core_level: Array  # of each site; infinite if it has no core distance under the ceiling
-    weight: Array  # of each site
+    a: Integers
+    b: Integers
+    level: Floats
+    core_level: Floats  # of each site; infinite if it has no core distance under the ceiling
+    weight: Int64s  # of each site
 
 
 def empty_slots(count: int) -> Edges:
@@ -29,7 +33,7 @@ def empty_slots(count: int) -> Edges:
 
 
 @inline
-def find(parent: Array, member: int) -> int:
+def find(parent: Integers, member: int) -> int:
     """The root in a union-find. Threads may share it while no roots are joined."""
     while parent[member] != member:
         above = parent[parent[member]]

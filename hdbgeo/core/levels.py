@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.arrays import Floats
+from hdbgeo.native.kernel import inline, kernel
 
 EARTH_RADIUS_M = 6_371_008.8
 METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
@@ -56,19 +57,20 @@ def level_of(distance2: float, scale: Scale) -> float:
 @inline
 def beyond(level: float, scale: Scale) -> float:
     """A squared distance just above all those of this level."""
+    # The level ends at half a step. The rest, 0.1 µm on the sphere, covers rounding.
     distance = (level + 0.501) / scale.steps_per_unit
     if scale.spherical and 1e-4 < distance < math.pi:  # below, an arc is its chord but for microns
         distance = 2 * math.sin(distance / 2) * (1 + 1e-14)
     return distance * distance
 
 
-def convert_to_levels(distances2: Array, scale: Scale) -> Array:
+def convert_to_levels(distances2: Floats, scale: Scale) -> Floats:
     """Overwrite squared distances with their levels."""
     _convert.over(len(distances2), distances2, scale)
     return distances2
 
 
 @kernel
-def _convert(start: int, stop: int, values: Array, scale: Scale) -> None:
+def _convert(start: int, stop: int, values: Floats, scale: Scale) -> None:
     for index in range(start, stop):
         values[index] = level_of(values[index], scale)

@@ -4,14 +4,19 @@ Small parts are merged in one union-find over the sites, large ones in another o
 candidates. Each block of sites first takes, on its own thread, the edges that it can: those below
 the gate of both ends' parts. A part's gate is the lowest level at which one of its edges has to
 wait, because it leaves the block or is itself held up. One thread then takes the rest.
+
+That gives the same as one pass in order. An edge changes only the two parts that it joins, so only
+the order of each part's own edges matters. Below both gates, neither part has an edge waiting that
+should have come first. And all that waits lies at or above the gates, so it rightly comes later.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Int32s, Int64s, Records
 from hdbgeo.core.forest import Forest, find
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.threads import parallel, spans
 
 NONE = -1
@@ -37,21 +42,21 @@ _DRAFT = np.dtype([
 class Merged(NamedTuple):
     """A draft that is born at the level where it ends is no candidate, but part of its parent."""
 
-    parts: Array
-    part_above: Array
-    drafts: Array
-    draft_above: Array
+    parts: Records
+    part_above: Int32s
+    drafts: Records
+    draft_above: Int32s
 
 
 def merge(forest: Forest, min_size: int) -> tuple[Merged, list[tuple[int, int]]]:
     """The merged state, and the ranges of drafts in use. Children precede their parents."""
     count = len(forest.weight)
     blocks = spans(count, SITES_PER_BLOCK)
-    # A draft without children uses up `min_size` points; there are fewer of the others.
+    # A draft without children uses up `min_size` points; there are fewer of the others. Each block
+    # gets room for its own drafts, and the last pass for all again.
     points = parallel(lambda s: int(np.minimum(forest.weight[slice(*s)], min_size).sum()), blocks)
-    *firsts, capacity = np.cumsum(
-        [0, *(n // min_size * 2 for n in [*points, sum(points)])]
-    ).tolist()
+    room = [count // min_size * 2 for count in [*points, sum(points)]]
+    *firsts, capacity = np.cumsum([0, *room]).tolist()
     state = Merged(
         np.empty(count, _PART),
         np.empty(count, np.int32),
@@ -59,7 +64,7 @@ def merge(forest: Forest, min_size: int) -> tuple[Merged, list[tuple[int, int]]]
         np.empty(capacity, np.int32),
     )
 
-    def begin(block: int) -> tuple[int, Array, Array]:
+    def begin(block: int) -> tuple[int, Int64s, Int64s]:
         start, stop = blocks[block]
         slots = np.argsort(forest.level[start:stop]) + start
         a, b = forest.a[slots], forest.b[slots]
@@ -67,7 +72,7 @@ def merge(forest: Forest, min_size: int) -> tuple[Merged, list[tuple[int, int]]]
         used = _begin(start, stop, forest, min_size, state, firsts[block])
         return used, slots[inside], slots[~inside & (a != b)]
 
-    def replay(first: int, slots: Array, last_pass: bool) -> tuple[int, Array]:
+    def replay(first: int, slots: Int64s, last_pass: bool) -> tuple[int, Int64s]:
         used = _replay(slots, forest, min_size, state, first, last_pass)
         return used, slots[slots != NONE]
 
@@ -95,7 +100,8 @@ def _begin(start: int, stop: int, forest: Forest, min_size: int, state: Merged, 
 
 
 @kernel
-def _set_gates(slots: Array, forest: Forest, state: Merged) -> None:
+def _set_gates(slots: Int64s, forest: Forest, state: Merged) -> None:
+    """These edges wait for the last pass. Each site is still a part of its own."""
     for slot in slots:
         for site in (forest.a[slot], forest.b[slot]):
             _hold(state, site, state.parts[site].draft, forest.level[slot])
@@ -103,7 +109,7 @@ def _set_gates(slots: Array, forest: Forest, state: Merged) -> None:
 
 @kernel
 def _replay(
-    slots: Array, forest: Forest, min_size: int, state: Merged, used: int, last_pass: bool
+    slots: Int64s, forest: Forest, min_size: int, state: Merged, used: int, last_pass: bool
 ) -> int:
     """Take these edges in order, and strike out those taken. Returns the next free draft."""
     parts, drafts = state.parts, state.drafts
@@ -114,20 +120,22 @@ def _replay(
         if parts[a].draft == NONE:  # if one of them is large, let it be `a`
             a, b = b, a
         large_a, large_b = _draft_of(state, a), _draft_of(state, b)
+        # If they join, what waits for either waits for both: the lower gate is passed on.
         gate = min(_gate(state, a, large_a), _gate(state, b, large_b))
         if gate <= level and a != b and not last_pass:
+            # This edge waits too, and so must all later ones of both parts.
             _hold(state, a, large_a, level)
             _hold(state, b, large_b, level)
             continue
         slots[index] = NONE
         if a == b:
             continue
-        if large_b != NONE:
+        if large_b != NONE:  # both are large
             used += _join_large(state, large_a, large_b, gate, level, used)
-        elif large_a != NONE:
+        elif large_a != NONE:  # seen from above, the small part leaves at this level
             _grow(drafts, large_a, parts[b].size, gate, level)
             parts[b].draft, parts[b].level = large_a, level
-        else:
+        else:  # both are small
             state.part_above[b] = a
             parts[a].size += parts[b].size
             parts[a].level = gate
@@ -183,7 +191,7 @@ def _open(state: Merged, index: int, size: int, gate: float, level: float, split
 
 
 @inline
-def _grow(drafts: Array, index: int, points: int, gate: float, level: float) -> None:
+def _grow(drafts: Records, index: int, points: int, gate: float, level: float) -> None:
     """Stability is summed level by level, so the order of equal edges cannot change a bit of it."""
     draft = drafts[index]
     if level > draft.level:

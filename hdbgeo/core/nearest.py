@@ -4,24 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s
 from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree, least_by_item
 from hdbgeo.core.cloud import Keys, precedes
 from hdbgeo.core.levels import Scale, beyond, level_of
 from hdbgeo.core.walk import CLOSED, distances2, next_leaf, query_of
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 from hdbgeo.native.lanes import WIDTH, bits, first_bit, lane, load, scratch
 
 
 class Targets(NamedTuple):
     tree: BoxTree
-    barred2: Array  # for each site: 0 if it may be found, else infinity
-    rows: Array  # a row of each site; among equal levels, that with the lowest keys is nearest
+    barred2: Floats  # for each site: 0 if it may be found, else infinity
+    rows: Int32s  # a row of each site; among equal levels, that with the lowest keys is nearest
     keys: Keys
 
 
 def nearest_sites(
-    queries: BoxTree, radius2: Array, roots: Array, targets: Targets, scale: Scale
-) -> tuple[Array, Array]:
+    queries: BoxTree, radius2: Floats, roots: Int32s, targets: Targets, scale: Scale
+) -> tuple[Int32s, Floats]:
     """The nearest target under each site's radius, or -1, and its level.
 
     `roots` says, for each leaf of the queries, where to search in the targets.
@@ -47,12 +48,12 @@ def _search(
     start: int,
     stop: int,
     queries: BoxTree,
-    radii2: Array,
-    roots: Array,
+    radii2: Floats,
+    roots: Int32s,
     targets: Targets,
-    floor2: Array,
+    floor2: Floats,
     scale: Scale,
-    found: tuple[Array, Array],
+    found: tuple[Int32s, Floats],
 ) -> None:
     tree, (nearest, levels) = targets.tree, found
     stack, narrowed2 = scratch(tree.stack_size, np.int32), scratch(WIDTH, np.float64)
@@ -73,7 +74,7 @@ def _search(
                 while hits:
                     index = first_bit(hits)
                     hits &= hits - 1
-                    if lane(distance2, index) >= narrowed2[index]:
+                    if lane(distance2, index) >= narrowed2[index]:  # narrowed within this leaf
                         continue
                     at, level = first + index, level_of(lane(distance2, index), scale)
                     if level < levels[at] or (
@@ -81,4 +82,5 @@ def _search(
                         and precedes(targets.keys, targets.rows[site], targets.rows[nearest[at]])
                     ):
                         nearest[at], levels[at] = site, level
+                        # Not to this distance: a farther site of the same level may win the tie.
                         narrowed2[index] = min(narrowed2[index], beyond(level, scale))

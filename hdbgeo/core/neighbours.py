@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree
 from hdbgeo.core.quantile import weighted_quantile
 from hdbgeo.core.walk import CLOSED, Query, distances2, next_leaf, query_of
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
     WIDTH,
     Lanes,
@@ -27,9 +28,12 @@ from hdbgeo.native.threads import parallel, spans
 
 # Insertion takes time in the square of min_pts, but up to here it is the faster.
 _MOST_FOR_INSERTION = 40
+# A ring that is too wide only costs time, so both of these are far more than it takes.
+_ROUNDING = 1e-9  # a computed distance is off by a share of about 1e-16
+_UNDERFLOW = 1e-150  # its square is still above 0, so the ring is never empty
 
 
-def core_distances2(tree: BoxTree, weight: Array, min_pts: int, limit2: float) -> Array:
+def core_distances2(tree: BoxTree, weight: Int64s, min_pts: int, limit2: float) -> Floats:
     """Squared core distances; infinite from `limit2` on."""
     core2 = np.empty(len(weight))
     search = tree, weight, min_pts, limit2, core2
@@ -46,9 +50,13 @@ def core_distances2(tree: BoxTree, weight: Array, min_pts: int, limit2: float) -
 
 @kernel
 def _by_insertion(
-    start: int, stop: int, tree: BoxTree, weight: Array, min_pts: int, limit2: float, core2: Array
+    start: int, stop: int, tree: BoxTree, weight: Int64s, min_pts: int, limit2: float, core2: Floats
 ) -> None:
-    """Each lane keeps its least distances in order; a row of `nearest` is one rank."""
+    """Each lane keeps its least distances in order; a row of `nearest` is one rank.
+
+    The last rank is the lane's radius: it has `min_pts` points within that, so no farther one
+    matters. The leaf's own sites go first, to shrink it before the tree is searched.
+    """
     stack, nearest = scratch(tree.stack_size, np.int32), scratch(min_pts * WIDTH, np.float64)
     for leaf in range(start, stop):
         first, end = tree.first[leaf], tree.stop[leaf]
@@ -69,7 +77,7 @@ def _by_insertion(
 
 
 @inline
-def _insert(nearest: Array, ranks: int, carried: Lanes) -> Lanes:
+def _insert(nearest: Floats, ranks: int, carried: Lanes) -> Lanes:
     """Insert without a branch, and return the last rank."""
     kept = carried
     for rank in range(ranks):
@@ -84,12 +92,12 @@ def _by_selection(
     start: int,
     stop: int,
     tree: BoxTree,
-    weight: Array,
+    weight: Int64s,
     min_pts: int,
     limit2: float,
-    core2: Array,
-    ring2: Array,
-    ring_weight: Array,
+    core2: Floats,
+    ring2: Floats,
+    ring_weight: Floats,
 ) -> None:
     """Two sites' core distances differ by at most their distance, so each lies in a known ring.
 
@@ -100,14 +108,17 @@ def _by_selection(
         for site in range(tree.first[leaf], tree.stop[leaf]):
             point = x, y, z = tree.x[site], tree.y[site], tree.z[site]
             inner2, outer2 = 0.0, limit2
+            # The site before is a guide if it is of this group, and this thread has done it.
             same_group = site > tree.first[leaf] or (
                 leaf > start and tree.root[leaf - 1] == tree.root[leaf]
             )
             if same_group and core2[site - 1] < np.inf:
                 dx, dy, dz = x - tree.x[site - 1], y - tree.y[site - 1], z - tree.z[site - 1]
-                core = math.sqrt(core2[site - 1])
-                slack = math.sqrt(dx * dx + dy * dy + dz * dz) * (1 + 1e-9) + core * 1e-9 + 1e-150
-                inner2, outer2 = max(core - slack, 0.0) ** 2, min((core + slack) ** 2, limit2)
+                core, apart = math.sqrt(core2[site - 1]), math.sqrt(dx * dx + dy * dy + dz * dz)
+                # Each point's distance differs by at most `apart`, so the min_pts-th does too.
+                slack = apart * (1 + _ROUNDING) + core * _ROUNDING + _UNDERFLOW
+                inner, outer = max(core - slack, 0.0), core + slack
+                inner2, outer2 = inner * inner, min(outer * outer, limit2)
 
             query = Query(splat(x), splat(y), splat(z), point, point)
             inside, count, found2 = splat(0.0), 0, np.inf
@@ -115,6 +126,8 @@ def _by_selection(
             while True:
                 size, other = next_leaf(tree, stack, size, query, splat(outer2), None, None)
                 if other < 0 or count + WIDTH > len(ring2):
+                    # Points yet to come can only lower the answer, so all beyond it can go.
+                    # That leaves at most `min_pts` on the ring, and makes room.
                     needed = min_pts - total(inside)
                     rank = weighted_quantile(ring2, ring_weight, count, needed)
                     if rank < count:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.cloud import Cloud, Keys
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 
 
-def number_clusters(cloud: Cloud, clusters: Array, count: int) -> tuple[Array, Array, Array]:
+def number_clusters(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int32s, Int64s, Int64s]:
     """Each row's label; and for each label, its old number and its size."""
     size, lowest = tally(cloud, clusters, count)
     groups = None if cloud.groups is None else cloud.groups[lowest]
@@ -18,7 +19,7 @@ def number_clusters(cloud: Cloud, clusters: Array, count: int) -> tuple[Array, A
     return labels, order, size[order]
 
 
-def tally(cloud: Cloud, clusters: Array, count: int) -> tuple[Array, Array]:
+def tally(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, Int64s]:
     """The size of each cluster, and its lowest row."""
     size, lowest = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
     weights = np.empty(0, np.int64) if cloud.weights is None else cloud.weights
@@ -26,15 +27,16 @@ def tally(cloud: Cloud, clusters: Array, count: int) -> tuple[Array, Array]:
     return size[:-1], lowest[:-1]
 
 
-def size_order(size: Array, lowest: Keys, groups: Array | None) -> Array:
+def size_order(size: Int64s, lowest: Keys, groups: Int32s | None) -> Int64s:
     """The clusters that have members, in the order of their labels."""
-    order = np.lexsort((*([] if groups is None else [groups]), lowest[1], lowest[0], -size))
+    keys = lowest[1], lowest[0], -size
+    order = np.lexsort(keys if groups is None else (groups, *keys))
     return order[: np.count_nonzero(size)]
 
 
 @kernel
 def _tally(
-    clusters: Array, weights: Array, keys: Keys, size: Array, lowest: Array, least_key: Array
+    clusters: Int32s, weights: Int64s, keys: Keys, size: Int64s, lowest: Int64s, least_key: Floats
 ) -> None:
     first, second = keys
     for row in range(len(clusters)):
@@ -47,6 +49,6 @@ def _tally(
 
 
 @kernel
-def _relabel(start: int, stop: int, clusters: Array, label_of: Array, labels: Array) -> None:
+def _relabel(start: int, stop: int, clusters: Int32s, label_of: Int32s, labels: Int32s) -> None:
     for row in range(start, stop):
         labels[row] = label_of[clusters[row]]

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.boxtree import BoxTree, build_tree
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.levels import Scale, beyond, level_of
 from hdbgeo.core.neighbours import core_distances2
-from hdbgeo.core.walk import distances2, next_leaf, query_of
+from hdbgeo.core.walk import CLOSED, distances2, next_leaf, query_of
 from hdbgeo.errors import InputError
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
     bits,
     first_bit,
@@ -36,34 +37,34 @@ _MOST_ORDERED = 90_000_000  # two ranks must fit one float
 class Ordering(NamedTuple):
     """An entry for each point, so a row of weight w has w."""
 
-    reach: Array  # level; infinite where a new component starts
-    predecessor: Array  # a place in this order, or -1
-    of_row: Array  # the place of each row's first point
+    reach: Floats  # level; infinite where a new component starts
+    predecessor: Int32s  # a place in this order, or -1
+    of_row: Int32s  # the place of each row's first point
 
 
 class _Sites(NamedTuple):
-    core2: Array
-    rank: Array  # by group, then by keys
-    by_rank: Array
-    leaf: Array
-    left: Array  # points not yet visited
-    next_point: Array  # points are numbered by rank
-    source2: Array  # the core distance once the site is visited, infinity before
-    place: Array  # of its first visit
+    core2: Floats
+    rank: Int64s  # by group, then by keys
+    by_rank: Int64s
+    leaf: Int64s
+    left: Int64s  # points not yet visited
+    next_point: Int64s  # points are numbered by rank
+    source2: Floats  # the core distance once the site is visited, infinity before
+    place: Int64s  # of its first visit
 
 
 class _Items(NamedTuple):
-    above: Array  # -1 for a root
-    spent2: Array  # infinity once nothing in it is left to visit, else 0
-    level: Array  # of the best offer
-    tie: Array  # of the best offer: the target's rank × points + the source's place
+    above: Int64s  # -1 for a root
+    spent2: Floats  # infinity once nothing in it is left to visit, else 0
+    level: Floats  # of the best offer
+    tie: Floats  # of the best offer: the target's rank × points + the source's place
 
 
 class _Visits(NamedTuple):
-    reach: Array
-    predecessor: Array
-    site: Array
-    place_of_point: Array
+    reach: Floats
+    predecessor: Int32s
+    site: Int32s
+    place_of_point: Int32s
 
 
 def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
@@ -72,10 +73,11 @@ def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
         raise InputError(f"OPTICS takes up to {_MOST_ORDERED:,} points, weights included")
     announce("sorting")
     found = cloud.sites()
-    tree, count, limit2 = build_tree(found), len(found.weight), cloud.scale.limit(ceiling)
+    tree = build_tree(found, cloud.scale.spherical)
+    count, limit2 = len(found.weight), cloud.scale.limit(ceiling)
     rows = rows_of(found.of_row, count)
-    groups = [] if cloud.groups is None else [cloud.groups[rows]]
-    by_rank = np.lexsort((cloud.keys[1][rows], cloud.keys[0][rows], *groups))
+    keys = cloud.keys[1][rows], cloud.keys[0][rows]
+    by_rank = np.lexsort(keys if cloud.groups is None else (*keys, cloud.groups[rows]))
     rank = np.empty(count, np.int64)
     rank[by_rank] = np.arange(count)
     ranked_weight = found.weight[by_rank]
@@ -108,7 +110,7 @@ def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
 
 
 @kernel
-def _link_upward(tree: BoxTree, above: Array) -> None:
+def _link_upward(tree: BoxTree, above: Int64s) -> None:
     for node in range(tree.leaves, len(above)):
         for child in range(tree.first[node], tree.stop[node]):
             above[child] = node
@@ -138,6 +140,8 @@ def _visit(
             rank = int(items.tie[root]) // points
             site, source = sites.by_rank[rank], int(items.tie[root]) - rank * points
 
+        # Targets only vanish, so a stale offer is never worse than its leaf's true best. An offer
+        # on top whose target is left is therefore the best of all.
         if sites.left[site] == 0:
             leaf = sites.leaf[visits.site[source]]
         else:
@@ -169,7 +173,7 @@ def _mark_spent(tree: BoxTree, sites: _Sites, items: _Items, item: int) -> None:
 @inline
 def _best_offer(
     tree: BoxTree,
-    stack: Array,
+    stack: Int32s,
     sites: _Sites,
     items: _Items,
     leaf: int,
@@ -177,6 +181,10 @@ def _best_offer(
     scale: Scale,
     limit2: float,
 ) -> tuple[float, float]:
+    """The level and the tie of the best offer that this leaf's visited sites make.
+
+    `best2` is the weight of the best so far, and `bound2` lies just beyond its level.
+    """
     first, end = tree.first[leaf], tree.stop[leaf]
     query, source2 = query_of(tree, leaf), load(sites.source2, first, end, np.inf)
     best_level, best_rank, best2, offered2, bound2 = np.inf, 0, np.inf, splat(np.inf), limit2
@@ -187,17 +195,22 @@ def _best_offer(
             site = tree.first[other] + first_bit(left)
             left &= left - 1
             reach2 = greater(distances2(query, tree.x[site], tree.y[site], tree.z[site]), source2)
-            if not bits(reach2 < (bound2 if sites.rank[site] < best_rank else min(best2, bound2))):
+            # A lower rank wins anywhere in the best level. A higher one needs a lower level, and
+            # so at least a lower weight.
+            to_beat2 = bound2 if sites.rank[site] < best_rank else min(best2, bound2)
+            if not bits(reach2 < to_beat2):
                 continue
             level = level_of(lowest(reach2), scale)
             if level < best_level or (level == best_level and sites.rank[site] < best_rank):
                 best_level, best_rank, offered2 = level, sites.rank[site], reach2
                 best2, bound2 = lowest(reach2), min(beyond(level, scale), limit2)
-        radius2 = where(source2 < bound2, bound2, -1.0)
+        # No offer is below its source's core distance; an unvisited site's counts as infinite.
+        radius2 = where(source2 < bound2, bound2, CLOSED)
         other = leaf
         while other == leaf:
             size, other = next_leaf(tree, stack, size, query, radius2, items.spent2, None)
 
+    # Of the sources that offer the best level to that target, the one visited first.
     earliest, tied = points, bits(offered2 < bound2)
     while tied:
         index = first_bit(tied)

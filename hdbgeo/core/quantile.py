@@ -1,10 +1,11 @@
 """Weighted selection in linear time."""
 
-from hdbgeo.native.kernel import Array, inline
+from hdbgeo.arrays import Floats
+from hdbgeo.native.kernel import inline
 
 
 @inline
-def weighted_quantile(values: Array, weights: Array, count: int, needed: float) -> int:
+def weighted_quantile(values: Floats, weights: Floats, count: int, needed: float) -> int:
     """Reorder the first `count` pairs, and return where the weights, in rising order of value,
     first add up to `needed`. No earlier value is larger. Returns `count` if they never do.
     """
@@ -31,7 +32,7 @@ def weighted_quantile(values: Array, weights: Array, count: int, needed: float) 
 
 @inline
 def _move_forward(
-    values: Array, weights: Array, low: int, high: int, pivot: float, equal: bool
+    values: Floats, weights: Floats, low: int, high: int, pivot: float, equal: bool
 ) -> tuple[int, float]:
     """Move the values below the pivot, or equal to it, to the front: their end and their weight."""
     moved = 0.0

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hdbgeo.arrays import Int32s
 from hdbgeo.core.boxtree import build_tree
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.dense import dense_edges
@@ -9,17 +10,16 @@ from hdbgeo.core.forest import Forest, empty_slots
 from hdbgeo.core.levels import convert_to_levels
 from hdbgeo.core.neighbours import core_distances2
 from hdbgeo.core.spanning import spanning_edges
-from hdbgeo.native.kernel import Array
 from hdbgeo.native.progress import announce
 
 
-def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Array]:
+def build_forest(cloud: Cloud, min_pts: int, ceiling: float) -> tuple[Forest, Int32s]:
     """The forest of the edges up to the `ceiling` level, and each row's site in it."""
     limit2 = cloud.scale.limit(ceiling)
     if cloud.fits_tree and cloud.rows:
         announce("sorting")
         sites = cloud.sites()
-        tree, weight, of_row = build_tree(sites), sites.weight, sites.of_row
+        tree, weight, of_row = build_tree(sites, cloud.scale.spherical), sites.weight, sites.of_row
         announce("core distances")
         core2 = core_distances2(tree, weight, min_pts, limit2)
         announce("spanning tree")

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s
 from hdbgeo.core.condense import CondensedTree
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 
 NOISE = -1
 # Stabilities that are equal on paper may differ by rounding; the parent still wins.
@@ -14,9 +15,9 @@ _TIE = 1 - 1e-12
 
 class Selection(NamedTuple):
     eps: float  # level
-    cluster_of: Array  # for each candidate, the cluster that holds it, or NOISE
-    chosen: Array  # for each cluster, its candidate
-    cut: Array  # for each cluster, the highest exit level of a member: eps under the one-stop rule
+    cluster_of: Int32s  # for each candidate, the cluster that holds it, or NOISE
+    chosen: Int32s  # for each cluster, its candidate
+    cut: Floats  # for each cluster, the highest exit level of a member: eps under the one-stop rule
 
 
 def select(tree: CondensedTree, eps: float, leaf: bool) -> Selection:
@@ -26,13 +27,13 @@ def select(tree: CondensedTree, eps: float, leaf: bool) -> Selection:
     return Selection(eps, cluster_of, chosen, np.where(_is_open_root(tree, chosen), eps, np.inf))
 
 
-def _is_open_root(tree: CondensedTree, candidates: Array) -> Array:
+def _is_open_root(tree: CondensedTree, candidates: Int32s) -> Bools:
     return (tree.parent[candidates] < 0) & (tree.birth[candidates] == np.inf)
 
 
 @kernel
 def _select(
-    tree: CondensedTree, eps: float, leaf: bool, below: Array, cluster_of: Array, chosen: Array
+    tree: CondensedTree, eps: float, leaf: bool, below: Floats, cluster_of: Int32s, chosen: Int32s
 ) -> int:
     """`below` starts at -1, for no children, and gathers the best total under each candidate."""
     for candidate in range(len(below)):
@@ -59,7 +60,9 @@ def _select(
     return count
 
 
-def score(tree: CondensedTree, selection: Selection, sites: Array) -> tuple[Array, Array, Array]:
+def score(
+    tree: CondensedTree, selection: Selection, sites: Int32s
+) -> tuple[Int32s, Floats, Floats]:
     """The cluster, the probability and the outlier score of each of these sites."""
     count = len(sites)
     scores = np.empty(count, np.int32), np.empty(count), np.empty(count)
@@ -73,11 +76,11 @@ def _score(
     stop: int,
     tree: CondensedTree,
     selection: Selection,
-    ends: Array,
-    sites: Array,
-    clusters: Array,
-    probabilities: Array,
-    outlier_scores: Array,
+    ends: Floats,
+    sites: Int32s,
+    clusters: Int32s,
+    probabilities: Floats,
+    outlier_scores: Floats,
 ) -> None:
     least = max(selection.eps, 1.0)
     for row in range(start, stop):
@@ -93,7 +96,7 @@ def _score(
         clusters[row], probabilities[row], outlier_scores[row] = cluster, probability, outlier_score
 
 
-def stabilities(tree: CondensedTree, selection: Selection, weight: Array) -> Array:
+def stabilities(tree: CondensedTree, selection: Selection, weight: Int64s) -> Floats:
     """Each cluster's stability. One cut from a root by the one-stop rule is born at eps."""
     stability = tree.stability[selection.chosen]
     was_cut = selection.cut < np.inf

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.arrays import Floats, Int32s, Int64s, UInt16s
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
     WIDTH,
     bits,
@@ -33,15 +34,15 @@ _UNCUT, _SAME_SITE = 0xFFFE, 0xFFFF
 class Sites(NamedTuple):
     """Distinct positions, group by group."""
 
-    x: Array
-    y: Array
-    z: Array
-    weight: Array  # int64
-    depth: Array  # of the cut before each site, and after the last; 0 between groups
-    of_row: Array  # each row's site; -1 if its group is negative
+    x: Floats
+    y: Floats
+    z: Floats
+    weight: Int64s
+    depth: UInt16s  # of the cut before each site, and after the last; 0 between groups
+    of_row: Int32s  # each row's site; -1 if its group is negative
 
 
-def collect_sites(records: Array, weights: Array | None, groups: Array | None) -> Sites:
+def collect_sites(records: Floats, weights: Int64s | None, groups: Int32s | None) -> Sites:
     """Collapse `records` (x, y, z, row), which are reordered. Negative groups are left out."""
     of_row = np.empty(len(records), np.int32)
     starts = np.unique([0, len(records)])
@@ -66,7 +67,7 @@ def collect_sites(records: Array, weights: Array | None, groups: Array | None) -
     return sites
 
 
-def _by_group(records: Array, groups: Array) -> tuple[Array, Array]:
+def _by_group(records: Floats, groups: Int32s) -> tuple[Floats, Int64s]:
     """The records of each group together, and where each group starts."""
     bounds = np.cumsum(np.bincount(groups + 1, minlength=1))
     bounds -= bounds[0]
@@ -76,7 +77,7 @@ def _by_group(records: Array, groups: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _scatter(records: Array, groups: Array, cursor: Array, grouped: Array) -> None:
+def _scatter(records: Floats, groups: Int32s, cursor: Int64s, grouped: Floats) -> None:
     for row in range(len(groups)):
         group = groups[row]
         if group >= 0:
@@ -85,7 +86,7 @@ def _scatter(records: Array, groups: Array, cursor: Array, grouped: Array) -> No
 
 
 def _cut_blocks(
-    records: Array, depth: Array, run_end: Array, starts: Array
+    records: Floats, depth: UInt16s, run_end: Int32s, starts: Int64s
 ) -> list[tuple[int, int]]:
     """Make the first cuts, one at a time, until there are ranges for threads to finish alone."""
 
@@ -107,7 +108,7 @@ def _cut_blocks(
 
 
 @kernel
-def _cut(start: int, stop: int, records: Array, depth: Array, run_end: Array, most: int) -> int:
+def _cut(start: int, stop: int, records: Floats, depth: UInt16s, run_end: Int32s, most: int) -> int:
     """Halve runs until none has over `most` rows. If that is the last cut, count the sites."""
     columns = scratch(4 * WIDTH, np.float64)
     sites = 0
@@ -129,7 +130,7 @@ def _cut(start: int, stop: int, records: Array, depth: Array, run_end: Array, mo
 
 
 @inline
-def _partition(records: Array, start: int, stop: int) -> int:
+def _partition(records: Floats, start: int, stop: int) -> int:
     """Where the upper half begins, or `start` if all rows are at one position."""
     low = high = load_record(records, start)
     for index in range(start + 1, stop):
@@ -148,12 +149,13 @@ def _partition(records: Array, start: int, stop: int) -> int:
         record = load_record(records, index)
         store_record(records, index, load_record(records, middle))
         store_record(records, middle, record)
-        middle += bits(record < pivot) >> axis & 1
+        is_below = (bits(record < pivot) >> axis) & 1
+        middle += is_below
     return middle
 
 
 @inline
-def _sort_run(records: Array, depth: Array, start: int, stop: int, columns: Array) -> int:
+def _sort_run(records: Floats, depth: UInt16s, start: int, stop: int, columns: Floats) -> int:
     """Sort a few rows by position, mark the repeats, and count the others."""
     count = stop - start
     for index in range(count):
@@ -166,7 +168,8 @@ def _sort_run(records: Array, depth: Array, start: int, stop: int, columns: Arra
     for index in range(count):
         x, y, z = columns[index], columns[WIDTH + index], columns[2 * WIDTH + index]
         before = (xs < x) | (xs == x) & ((ys < y) | (ys == y) & (zs < z))
-        repeats = count_bits(bits((xs == x) & (ys == y) & (zs == z)) & (1 << index) - 1)
+        same, earlier = bits((xs == x) & (ys == y) & (zs == z)), (1 << index) - 1
+        repeats = count_bits(same & earlier)
         place = start + count_bits(bits(before)) + repeats
         for axis in range(4):
             records[place, axis] = columns[axis * WIDTH + index]
@@ -178,7 +181,13 @@ def _sort_run(records: Array, depth: Array, start: int, stop: int, columns: Arra
 
 @kernel
 def _emit(
-    start: int, stop: int, first: int, records: Array, depth: Array, weights: Array, sites: Sites
+    start: int,
+    stop: int,
+    first: int,
+    records: Floats,
+    depth: UInt16s,
+    weights: Int64s,
+    sites: Sites,
 ) -> None:
     site = first - 1
     for index in range(start, stop):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Bools, Floats, Int32s
 from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree, least_by_item
 from hdbgeo.core.forest import Edges, empty_slots, find
 from hdbgeo.core.walk import (
@@ -19,7 +20,7 @@ from hdbgeo.core.walk import (
     query_of,
     site_gaps2,
 )
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
     WIDTH,
     Lanes,
@@ -46,35 +47,38 @@ _SITES_PER_CHUNK = 1 << 15
 
 
 class _State(NamedTuple):
-    """A component is named by its root in `parent`. All but `owner` are indexed by site."""
+    """All but `owner` are indexed by site.
 
-    component: Array  # as of the round's start
-    parent: Array
-    partner: Array  # the site's nearest in another component, where that is known
-    reach2: Array  # the weight of that edge, or else a lower bound, which only ever rises
-    lightest2: Array  # for a component, the lightest edge that leaves it, so far
-    owner: Array  # for each item of the tree, its one component, or MIXED
+    A component is named by its root in `parent`, which is always its lowest site.
+    """
+
+    component: Int32s  # as of the round's start
+    parent: Int32s
+    partner: Int32s  # the site's nearest in another component, where that is known
+    reach2: Floats  # the weight of that edge, or else a lower bound, which only ever rises
+    lightest2: Floats  # for a component, the lightest edge that leaves it, so far
+    owner: Floats  # for each item of the tree, its one component, or MIXED
 
 
-def spanning_edges(tree: BoxTree, core2: Array, limit2: float) -> Edges:
+def spanning_edges(tree: BoxTree, core2: Floats, limit2: float) -> Edges:
     """The slots of a Forest, with squared weights. Only edges under `limit2` are taken."""
     return _grow(tree, core2, limit2)[0]
 
 
-def components(tree: BoxTree, is_core: Array, limit2: float) -> Array:
+def components(tree: BoxTree, is_core: Bools, limit2: float) -> Int32s:
     """For each site, the lowest site that links under `limit2` between core sites connect it to."""
     # If all links weigh the same, the first that a search finds is a lightest.
     return _grow(tree, np.where(is_core, np.nextafter(limit2, 0), np.inf), limit2)[1]
 
 
-def _grow(tree: BoxTree, core2: Array, limit2: float) -> tuple[Edges, Array]:
+def _grow(tree: BoxTree, core2: Floats, limit2: float) -> tuple[Edges, Int32s]:
     count = len(core2)
     # One large block gets huge pages, where small ones fault page by page and stall both threads.
     component, parent, partner, postponed = np.empty((4, count), np.int32)
     reach2, lightest2 = np.empty((2, count))
     state = _State(component, parent, partner, reach2, lightest2, np.full(len(tree.first), MIXED))
     _begin.over(count, state, core2, limit2)
-    floor2 = least_by_item(tree, core2)
+    floor2 = least_by_item(tree, core2)  # no edge into an item is lighter
     edges = empty_slots(count)
     chunks = spans(count, _SITES_PER_CHUNK)
     while True:
@@ -84,24 +88,33 @@ def _grow(tree: BoxTree, core2: Array, limit2: float) -> tuple[Edges, Array]:
         _join_all(np.concatenate(across), state, limit2, edges)
         changed = _relabel.over(tree.leaves, tree, state, core2, chunk=4 * LEAVES_PER_CHUNK)
         _find_owners(tree, state.owner)
-        if not any(changed) or MIXED not in state.owner[tree.root[0] :]:
+        all_joined = MIXED not in state.owner[tree.root[0] :]  # the roots are the last items
+        if all_joined or not any(changed):
             return edges, state.component
 
 
 @kernel
-def _begin(start: int, stop: int, state: _State, core2: Array, limit2: float) -> None:
+def _begin(start: int, stop: int, state: _State, core2: Floats, limit2: float) -> None:
     for site in range(start, stop):
         state.component[site] = state.parent[site] = site
         state.partner[site] = _NO_SITE
-        state.reach2[site] = core2[site]
+        state.reach2[site] = core2[site]  # no edge is lighter than its ends' core distances
         state.lightest2[site] = limit2
 
 
 @kernel
 def _search(
-    start: int, stop: int, tree: BoxTree, state: _State, core2: Array, floor2: Array
+    start: int, stop: int, tree: BoxTree, state: _State, core2: Floats, floor2: Floats
 ) -> None:
-    """Find the lightest edge of each component that has sites in these leaves."""
+    """Find the lightest edge of each component that has sites in these leaves.
+
+    Each lane has four bounds, all on edges that leave its component:
+
+    least2   No edge of this site is lighter. Components only grow, so it holds in later rounds.
+    found2   The lightest edge of this site that the search has met.
+    bound2   The component has an edge this light, or it is the ceiling. No heavier one is needed.
+    radius2  What the lane still looks for: less than both of the last two, or CLOSED.
+    """
     stack = scratch(tree.stack_size, np.int32)
     for leaf in range(start, stop):
         first, end = tree.first[leaf], tree.stop[leaf]
@@ -126,7 +139,9 @@ def _search(
             found2 = where(radius2 < before2, radius2, found2)
             if owners.of_query < np.inf:  # what one lane finds bounds all the others
                 bound2 = where(searching, lesser(bound2, lowest(found2)), bound2)
-            radius2 = where(least2 < lesser(found2, bound2), lesser(radius2, bound2), CLOSED)
+            # A lane is done when its lower bound meets the weight that it would have to beat.
+            to_beat2 = lesser(found2, bound2)
+            radius2 = where(least2 < to_beat2, lesser(radius2, bound2), CLOSED)
             other = leaf
             while other == leaf:
                 size, other = next_leaf(tree, stack, size, query, radius2, floor2, owners)
@@ -136,10 +151,13 @@ def _search(
             index = first_bit(improved)
             _offer(state, state.component[first + index], lane(found2, index))
             improved &= improved - 1
-        # An edge is the site's lightest only if the search was not narrowed to less than it.
-        partner = where((found2 <= bound2) | (found2 <= least2), partner, _NO_SITE)
+        # An edge is surely the site's lightest if the search was not narrowed to less than it, or
+        # if it meets the lower bound.
+        is_lightest = (found2 <= bound2) | (found2 <= least2)
+        partner = where(is_lightest, partner, _NO_SITE)
         known = load(state.partner, first, end, _NO_SITE)
         store(state.partner, first, end, where(searching, partner, known))
+        # The search has ruled out all below what it had to beat, so that is the new lower bound.
         store(state.reach2, first, end, greater(least2, lesser(found2, bound2)))
 
 
@@ -151,12 +169,14 @@ def _scan(
     own_core2: Lanes,
     owners: Owners,
     state: _State,
-    core2: Array,
+    core2: Floats,
     radius2: Lanes,
     partner: Lanes,
 ) -> tuple[Lanes, Lanes]:
     """Shrink each lane's radius to its lightest edge into the leaf, and note the other end."""
     first, end = tree.first[leaf], tree.stop[leaf]
+    # Here a lane is a site of `leaf`. No edge to it is lighter than its gap to the query's box, or
+    # than its core distance. It is passed over if that is beyond every radius.
     foreign = load(state.component, first, end, 0.0) != owners.of_query
     least2 = greater(site_gaps2(tree, leaf, query), load(core2, first, end, np.inf))
     near = bits(foreign & (least2 < highest(radius2)))
@@ -191,9 +211,12 @@ def _join_within(
     state: _State,
     limit2: float,
     edges: Edges,
-    postponed: Array,
+    postponed: Int32s,
 ) -> int:
-    """Join components whose roots are both in this range. Returns where `postponed` ends."""
+    """Join components whose roots are both in this range. Returns where `postponed` ends.
+
+    Such joins touch `parent` only within the range, so threads need no lock.
+    """
     end = start
     for block in range((stop - start + WIDTH - 1) // WIDTH):
         first = start + block * WIDTH
@@ -213,7 +236,7 @@ def _join_within(
 
 
 @kernel
-def _join_all(sites: Array, state: _State, limit2: float, edges: Edges) -> None:
+def _join_all(sites: Int32s, state: _State, limit2: float, edges: Edges) -> None:
     for site in sites:
         if _holds_lightest(state, site):
             _join(state, site, limit2, edges)
@@ -232,13 +255,15 @@ def _join(state: _State, site: int, limit2: float, edges: Edges) -> None:
     own = find(state.parent, state.component[site])
     other = find(state.parent, state.component[partner])
     if own != other:
+        # The lower site stays the root. The other is never one again, so its slot is free for
+        # the edge, and lies in the edge's component as Forest promises.
         slot = max(own, other)
         state.parent[slot] = min(own, other)
         edges[0][slot], edges[1][slot], edges[2][slot] = site, partner, state.reach2[site]
 
 
 @kernel
-def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Array) -> int:
+def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Floats) -> int:
     """Rename components, and offer the edges that still leave theirs. Says if any has changed."""
     changed = False
     for leaf in range(start, stop):
@@ -252,6 +277,7 @@ def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Array) 
             component = splat(find(state.parent, state.component[first]))
         changed |= bits(component != before) != 0
         store(state.component, first, end, component)
+        # A site without a core distance has no edges, so it does not make its leaf mixed.
         owner = _sole(component, load(core2, first, end, np.inf) < np.inf)
         state.owner[leaf] = owner if owner < np.inf else MIXED
         partnered = bits(load(state.partner, first, end, _NO_SITE) != _NO_SITE)
@@ -260,13 +286,13 @@ def _relabel(start: int, stop: int, tree: BoxTree, state: _State, core2: Array) 
             partnered &= partnered - 1
             if find(state.parent, state.component[state.partner[site]]) == state.component[site]:
                 state.partner[site] = _NO_SITE
-            else:
+            else:  # no site has become foreign, so this is still the site's lightest edge
                 _offer(state, state.component[site], state.reach2[site])
     return changed
 
 
 @kernel
-def _find_owners(tree: BoxTree, owner: Array) -> None:
+def _find_owners(tree: BoxTree, owner: Floats) -> None:
     for node in range(tree.leaves, len(owner)):
         first = tree.first[node]
         children = load(owner, first, tree.stop[node], owner[first])

@@ -8,27 +8,28 @@ import math
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.arrays import Floats
+from hdbgeo.native.kernel import inline, kernel
 
 # Taylor coefficients, highest first: enough for full precision within 45°.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(8, 0, -1))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, 0, -1))
 
 
-def embed(lat: Array, lon: Array) -> Array:
+def embed(lat: Floats, lon: Floats) -> Floats:
     """An (n, 4) array of records: x, y, z and the row's index."""
     records = np.empty((len(lat), 4))
     _embed.over(len(lat), lat, lon, records.reshape(-1))
     return records
 
 
-def to_degrees(x: Array, y: Array, z: Array) -> tuple[Array, Array]:
+def to_degrees(x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats]:
     """Latitude and longitude of vectors of any length."""
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
 
 
 @kernel
-def _embed(start: int, stop: int, lat: Array, lon: Array, records: Array) -> None:
+def _embed(start: int, stop: int, lat: Floats, lon: Floats, records: Floats) -> None:
     for row in range(np.uint64(start), np.uint64(stop)):  # unsigned, so that the loop vectorises
         sin_lat, cos_lat = _sin_cos(lat[row])
         sin_lon, cos_lon = _sin_cos(lon[row])

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int8s, Int32s, Records
 from hdbgeo.core.optics import Ordering
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 
 _SLOPE = np.dtype([("top", np.int64), ("foot", np.int64), ("highest_since", np.float64)])
 
 
-def valleys(ordering: Ordering, xi: float, min_pts: int, min_size: int) -> tuple[Array, int]:
+def valleys(ordering: Ordering, xi: float, min_pts: int, min_size: int) -> tuple[Int32s, int]:
     """The cluster of each place in the order, or -1, and how many there are."""
     reach = np.append(ordering.reach, np.inf)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -28,13 +29,13 @@ def valleys(ordering: Ordering, xi: float, min_pts: int, min_size: int) -> tuple
 
 @kernel
 def _label(
-    reach: Array,
-    steps: Array,
-    predecessor: Array,
+    reach: Floats,
+    steps: Int8s,
+    predecessor: Int32s,
     drop: float,
     sizes: tuple[int, int],
-    descents: Array,
-    clusters: Array,
+    descents: Records,
+    clusters: Int32s,
 ) -> int:
     min_pts, min_size = sizes
     place = open_count = count = 0
@@ -65,7 +66,7 @@ def _label(
 
 
 @inline
-def _keep_open(descents: Array, count: int, highest: float, reach: Array, drop: float) -> int:
+def _keep_open(descents: Records, count: int, highest: float, reach: Floats, drop: float) -> int:
     """Drop the descents to whose top the plot has since climbed back."""
     kept = 0
     for index in range(count if highest < np.inf else 0):
@@ -78,7 +79,7 @@ def _keep_open(descents: Array, count: int, highest: float, reach: Array, drop: 
 
 
 @inline
-def _end_of_slope(steps: Array, start: int, min_pts: int) -> int:
+def _end_of_slope(steps: Int8s, start: int, min_pts: int) -> int:
     """A slope ends at a step the other way, or after more than `min_pts` that are not steep."""
     last = start
     for place in range(start + 1, len(steps)):
@@ -91,7 +92,7 @@ def _end_of_slope(steps: Array, start: int, min_pts: int) -> int:
 
 @inline
 def _trim(
-    reach: Array, predecessor: Array, drop: float, descent: Any, rise: int, end: int
+    reach: Floats, predecessor: Int32s, drop: float, descent: Any, rise: int, end: int
 ) -> tuple[int, int]:
     """Cut the higher side down to the other, then drop last points that came from outside."""
     start, left, right = descent.top, reach[descent.top], reach[end + 1]

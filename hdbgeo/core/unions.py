@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from hdbgeo.arrays import Int32s, Int64s, Integers
 from hdbgeo.core.forest import Edges, empty_slots, find
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 
 
 def lightest_forest(edges: Edges, count: int) -> Edges:
@@ -13,7 +14,7 @@ def lightest_forest(edges: Edges, count: int) -> Edges:
     return slots
 
 
-def components_of(a: Array, b: Array, count: int) -> Array:
+def components_of(a: Integers, b: Integers, count: int) -> Int32s:
     """For each site, the lowest that these links connect it to."""
     parent = np.arange(count, dtype=np.int32)
     _unite(np.arange(len(a)), (a, b, np.zeros(len(a))), parent, empty_slots(count))
@@ -21,10 +22,11 @@ def components_of(a: Array, b: Array, count: int) -> Array:
 
 
 @kernel
-def _unite(order: Array, edges: Edges, parent: Array, slots: Edges) -> None:
+def _unite(order: Int64s, edges: Edges, parent: Int32s, slots: Edges) -> None:
     for edge in order:
         one, other = find(parent, edges[0][edge]), find(parent, edges[1][edge])
         if one != other:
+            # A root is its component's lowest site. The other stops being one, and takes the edge.
             slot = max(one, other)
             parent[slot] = min(one, other)
             slots[0][slot], slots[1][slot], slots[2][slot] = (
@@ -32,5 +34,5 @@ def _unite(order: Array, edges: Edges, parent: Array, slots: Edges) -> None:
                 edges[1][edge],
                 edges[2][edge],
             )
-    for site in range(len(parent)):
+    for site in range(len(parent)):  # a parent is a lower site, so it already points at its root
         parent[site] = parent[parent[site]]

@@ -7,9 +7,10 @@ reordered or fused, so every processor computes the same bits as these bodies do
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hdbgeo.arrays import Bools, Floats, Numbers
 from hdbgeo.native.plain import as_in_kernels
@@ -19,6 +20,7 @@ WIDTH = 16
 # Lanes take + - * / and comparisons, also with a number on either side. Masks take & and |.
 Lanes: TypeAlias = Floats
 Mask: TypeAlias = Bools
+Number = TypeVar("Number", bound=np.number[Any])
 
 _atomic = threading.Lock()
 
@@ -115,10 +117,10 @@ def count_bits(value: int) -> int:
     return (int(value) % 2**64).bit_count()
 
 
-def scratch(count: int, dtype: Any) -> Numbers:
+def scratch(count: int, dtype: type[Number]) -> NDArray[Number]:
     """An uninitialised array on the stack. Keep it to kilobytes, and call this outside loops."""
     # A read before the first write gets NaN, or a number that is no index.
-    junk = np.nan if np.issubdtype(dtype, np.floating) else np.iinfo(dtype).max
+    junk = np.nan if np.issubdtype(dtype, np.floating) else np.iinfo(np.dtype(dtype).name).max
     return as_in_kernels(np.full(count, junk, dtype))
 
 

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
+from hdbgeo.arrays import Floats, Int32s, Int64s, Numbers
+from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.levels import EARTH_RADIUS_M
+from hdbgeo.core.pairs import pairs_within
 from hdbgeo.core.sphere import embed
-from hdbgeo.native.kernel import Array
 
 # A pair's reach is the larger radius, kept between the first two of these; or the smaller radius,
 # up to the third.
@@ -15,17 +16,17 @@ _LEAST_REACH_M, _MOST_FOR_ONE_M, _MOST_REACH_M = 12.0, 30.0, 100.0
 
 
 class Places(NamedTuple):
-    lat: Array
-    lon: Array
-    radius_m: Array
-    size: Array  # points in a run
-    group: Array  # a code; a stop with -1 matches any
+    lat: Floats
+    lon: Floats
+    radius_m: Floats
+    size: Numbers  # points in a run
+    group: Numbers  # a code; a stop with -1 matches any
 
 
 class Matches(NamedTuple):
-    stop_of: Array  # for each cluster, the stop whose id it takes, or -1
-    best_stop: Array  # for each cluster, the stop that it overlaps most, or -1
-    best_cluster: Array  # the same for each stop
+    stop_of: Int64s  # for each cluster, the stop whose id it takes, or -1
+    best_stop: Int64s  # for each cluster, the stop that it overlaps most, or -1
+    best_cluster: Int64s  # the same for each stop
 
 
 def match(clusters: Places, stops: Places, settled: dict[int, int]) -> Matches:
@@ -54,19 +55,24 @@ def match(clusters: Places, stops: Places, settled: dict[int, int]) -> Matches:
     return found
 
 
-def vectors_m(lat: Array, lon: Array) -> Array:
+def vectors_m(lat: Floats, lon: Floats) -> Floats:
     return embed(np.ascontiguousarray(lat), np.ascontiguousarray(lon))[:, :3] * EARTH_RADIUS_M
 
 
-def _near_pairs(clusters: Places, stops: Places) -> tuple[Array, Array, Array]:
-    """Of one group. Dropping an axis only brings points closer, so a search in two finds all."""
-    ones, others = vectors_m(clusters.lat, clusters.lon), vectors_m(stops.lat, stops.lon)
-    axes = np.argsort(np.abs(others.sum(0)))[:2]
-    apart = np.array([3 * EARTH_RADIUS_M, 0])  # each group gets a globe of its own
-    tree = shapely.STRtree(shapely.points(others[:, axes] + stops.group[:, None] * apart))
-    reach = clusters.radius_m.clip(_MOST_FOR_ONE_M, _MOST_REACH_M)[:, None]
-    middles = ones[:, axes] + clusters.group[:, None] * apart, ones[:, axes] - apart
-    cluster, stop = np.hstack(
-        [tree.query(shapely.box(*(m - reach).T, *(m + reach).T)) for m in middles]
+def _near_pairs(clusters: Places, stops: Places) -> tuple[Int64s, Int64s, Floats]:
+    """Each cluster with the stops of its group, and those of none, that may be within reach."""
+    reach_m = clusters.radius_m.clip(_MOST_FOR_ONE_M, _MOST_REACH_M)
+    own, theirs = clusters.group.astype(np.int32), stops.group.astype(np.int32)
+    of_none = np.where(theirs < 0, 0, -1).astype(np.int32)
+    found = [
+        pairs_within(_cloud(clusters, own), _cloud(stops, theirs), reach_m),
+        pairs_within(_cloud(clusters, np.zeros_like(own)), _cloud(stops, of_none), reach_m),
+    ]
+    cluster, stop, metres = map(np.concatenate, zip(*found, strict=True))
+    return cluster, stop, metres
+
+
+def _cloud(places: Places, groups: Int32s) -> Cloud:
+    return on_sphere(
+        np.ascontiguousarray(places.lat), np.ascontiguousarray(places.lon), None, groups
     )
-    return cluster, stop, np.linalg.norm(ones[cluster] - others[stop], axis=1)

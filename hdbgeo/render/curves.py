@@ -1,13 +1,14 @@
 """Plots of one value after another."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hdbgeo.arrays import Floats, Integers
 from hdbgeo.core.cloud import Cloud
-from hdbgeo.native.kernel import Array
 from hdbgeo.render import figures
-from hdbgeo.render.figures import INK, in_units, logarithmic_y, lowest_shown, mark_eps
+from hdbgeo.render.figures import INK, distance_axis, distance_range, in_units, mark_eps
 from hdbgeo.stops.sweep import steady_ranges
 
 if TYPE_CHECKING:
@@ -16,43 +17,44 @@ if TYPE_CHECKING:
 _MOST_BARS = 1200
 
 
-def draw_reachability(ax: "Axes", cloud: Cloud, reach: Array, labels: Array, eps: float) -> "Axes":
+def draw_reachability(
+    ax: "Axes", cloud: Cloud, reach: Floats, labels: Integers, eps: float
+) -> "Axes":
     """With more points than bars, a bar is the median of its points, and grey reaches their top."""
-    bottom, per_bar = lowest_shown(reach), 1 + len(reach) // _MOST_BARS
-    top = reach[reach < np.inf].max(initial=bottom) * 1.5
+    (linear_to, top), per_bar = distance_range(reach, eps), 1 + len(reach) // _MOST_BARS
     padded = np.pad(reach, (0, -len(reach) % per_bar), "edge" if len(reach) else "constant")
-    bars = np.clip(padded, bottom, top).reshape(-1, per_bar)
+    bars = np.minimum(padded, top).reshape(-1, per_bar)
     edges, colour = np.arange(len(bars) + 1) * per_bar, figures.colours(labels[::per_bar])
     if labels.max(initial=0) > len(bars) / 2:  # too many clusters for a colour each
         colour[:] = 0
     if per_bar > 1:
-        ax.stairs(bars.max(1), edges, baseline=bottom, fill=True, color="#e2e2e2", linewidth=0)
+        ax.stairs(bars.max(1), edges, fill=True, color="#e2e2e2", linewidth=0)
     for index, name in enumerate([*figures.PALETTE, figures.NOISE_COLOUR] if len(bars) else []):
-        heights = np.where(colour == index, np.median(bars, 1), bottom)
-        ax.stairs(heights, edges, baseline=bottom, fill=True, color=name, linewidth=0)
+        heights = np.where(colour == index, np.median(bars, 1), 0)
+        ax.stairs(heights, edges, fill=True, color=name, linewidth=0)
     ax.set_xlabel("points in OPTICS order" + f", {per_bar:,} to a bar" * (per_bar > 1))
     ax.set_title(f"Reachability: {labels.max(initial=-1) + 1:,} clusters", fontsize=11)
-    ax.set_ylim(bottom, top)
-    logarithmic_y(ax, in_units("reachability", cloud))
+    distance_axis(ax, in_units("reachability", cloud), linear_to, top)
     mark_eps(ax, eps, cloud)
     return ax
 
 
-def draw_k_distance(ax: "Axes", cloud: Cloud, core: Array, min_pts: int, eps: float) -> "Axes":
+def draw_k_distance(ax: "Axes", cloud: Cloud, core: Floats, min_pts: int, eps: float) -> "Axes":
     order = np.argsort(core)
     weights = np.ones(len(core)) if cloud.weights is None else cloud.weights[order]
     share = 100 * np.cumsum(weights) / max(cloud.points, 1)
-    shown = np.unique(np.linspace(0, len(core) - 1, min(len(core), _MOST_BARS)).astype(int))
-    ax.plot(share[shown], np.maximum(core[order[shown]], lowest_shown(core)), color=INK)
+    # Even steps of the share, not of the rows: one heavy row may be most of the points.
+    shown = np.linspace(0, 100, _MOST_BARS if len(core) else 0)
+    ax.plot(shown, core[order[np.searchsorted(share[:-1], shown)]], color=INK)
     ax.set(xlabel="share of points (%)", xlim=(0, 101))
     ax.set_title(f"Core distances at min_pts {min_pts}", fontsize=11)
     ax.grid(alpha=0.3)
-    logarithmic_y(ax, in_units("core distance", cloud))
+    distance_axis(ax, in_units("core distance", cloud), *distance_range(core, eps))
     mark_eps(ax, eps, cloud)
     return ax
 
 
-def draw_sweep(ax: "Axes", cloud: Cloud, table: dict[str, Array]) -> "Axes":
+def draw_sweep(ax: "Axes", cloud: Cloud, table: dict[str, NDArray[Any]]) -> "Axes":
     eps, noise = table["eps_m"], ax.twinx()
     for index, (low, high) in enumerate(steady_ranges(eps, table["steady"])):
         ax.axvspan(

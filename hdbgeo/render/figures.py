@@ -1,23 +1,26 @@
 """What all plots share: axes, colours, units and saving."""
 
 import io
+import math
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Integers
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.errors import require_extra
-from hdbgeo.native.kernel import Array
 
 require_extra("matplotlib", "plot")
 
 import matplotlib  # noqa: E402
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter  # noqa: E402
+from matplotlib.ticker import LogLocator, NullLocator  # noqa: E402
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
+FOOT_DECADES = 0.3  # the room for the linear part of a logarithmic scale
 NOISE_COLOUR = "#b8b8b8"
 INK = "#33475b"
 ACCENT = "#d1342f"
@@ -35,7 +38,7 @@ def axes_or_new(ax: "Axes | None") -> "Axes":
     return plt.subplots(layout="constrained")[1]
 
 
-def colours(labels: Array) -> Array:
+def colours(labels: Integers) -> Integers:
     """An index into the palette, and one past its end for noise."""
     return np.where(labels < 0, len(PALETTE), labels % len(PALETTE))
 
@@ -44,14 +47,20 @@ def in_units(what: str, cloud: Cloud) -> str:
     return f"{what} (m)" if cloud.scale.spherical else what
 
 
-def logarithmic_y(ax: "Axes", label: str) -> None:
-    ax.set_yscale("log")
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-    low, high = ax.get_ylim()
-    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 2000 * low else (1,)))
-    ax.yaxis.set_minor_formatter(NullFormatter())
+def distance_axis(ax: "Axes", label: str, linear_to: float, top: float) -> None:
+    """A logarithmic y axis, but for a short linear foot: many distances are exactly 0."""
+    ax.set_yscale("symlog", linthresh=linear_to, linscale=FOOT_DECADES)
+    ax.set_ylim(-linear_to / 8, top)  # a line at 0 stays clear of the frame
+    mark_distances(ax.yaxis, linear_to, top)
     ax.set_ylabel(label)
     ax.spines[["top", "right"]].set_visible(False)
+
+
+def mark_distances(axis: "Axis", linear_to: float, top: float) -> None:
+    ticks = LogLocator(subs=(1, 2, 5) if top < 2000 * linear_to else (1,), numticks=20)
+    shown = [tick for tick in ticks.tick_values(linear_to, top) if linear_to <= tick * 1.001 <= top]
+    axis.set_ticks([0, *shown], [f"{tick:,.10g}" for tick in [0, *shown]])
+    axis.set_minor_locator(NullLocator())
 
 
 def mark_eps(
@@ -64,10 +73,18 @@ def mark_eps(
         ax.legend(loc=corner)
 
 
-def lowest_shown(distances: Array) -> float:
-    """Where to put zeros, which a logarithmic axis cannot show."""
+def distance_range(distances: Floats, eps: float = 0.0) -> tuple[float, float]:
+    """Where a scale for these turns from linear to logarithmic, and where it ends."""
     positive = distances[(distances > 0) & (distances < np.inf)]
-    return float(np.quantile(positive, 0.002)) / 1.5 if len(positive) else 1.0
+    marks = [np.quantile(positive, 0.002), positive.max()] if len(positive) else []
+    marks = [*marks, *([eps] if eps > 0 else [])] or [1.0]
+    return round_down(min(marks)), 1.5 * max(marks)
+
+
+def round_down(length: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(length))
+    return max(step * power for step in (1, 2, 5) if step * power <= length * 1.001)
 
 
 def picture_bytes(figure: "Figure", picture: str) -> bytes:

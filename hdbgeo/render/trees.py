@@ -1,13 +1,20 @@
 """Plots of the hierarchy, pruned to what a page can show."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.condense import CondensedTree
-from hdbgeo.native.kernel import Array
-from hdbgeo.render.figures import INK, in_units, logarithmic_y, lowest_shown, mark_eps
+from hdbgeo.render.figures import (
+    INK,
+    NOISE_COLOUR,
+    distance_axis,
+    distance_range,
+    in_units,
+    mark_eps,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,10 +23,18 @@ _MOST_MERGES = 60
 _MOST_BRANCHES = 24  # for the largest candidates, and again for the largest selected ones
 _GAP = 0.025  # the least room for a branch, as a share of the widest
 _SELECTED = "#ff7f0e"
+_LINKED: dict[str, Any] = {"color": INK, "linewidth": 0.9}
+_APART: dict[str, Any] = {"color": NOISE_COLOUR, "linewidth": 0.9, "linestyle": ":"}
 
 
-def draw_dendrogram(ax: "Axes", cloud: Cloud, linkage: Array, eps: float) -> "Axes":
-    """Shows the merges whose smaller side is largest. The highest ones only add lone outliers."""
+def draw_dendrogram(
+    ax: "Axes", cloud: Cloud, linkage: Floats, eps: float, links: int | None = None
+) -> "Axes":
+    """Shows the merges whose smaller side is largest. The highest ones only add lone outliers.
+
+    Only the first `links` merges are real. The others join what a ceiling or groups keep apart.
+    """
+    links = len(linkage) if links is None else links
     rows = len(linkage) + 1
     size, sides = (
         np.append(np.ones(rows, int), linkage[:, 3].astype(int)),
@@ -32,9 +47,6 @@ def draw_dendrogram(ax: "Axes", cloud: Cloud, linkage: Array, eps: float) -> "Ax
     for _ in range(rows.bit_length()):
         below = below[below]
 
-    finite = linkage[shown, 2][linkage[shown, 2] < np.inf]
-    bottom = min(lowest_shown(finite), eps / 1.5 or np.inf)
-    top = finite.max(initial=bottom) * 2
     leaves, waiting = [], [2 * rows - 2] if len(linkage) else []
     while waiting:
         node = waiting.pop()
@@ -42,32 +54,35 @@ def draw_dendrogram(ax: "Axes", cloud: Cloud, linkage: Array, eps: float) -> "Ax
             leaves.append(node)
         else:
             waiting.extend(sides[below[node] - rows].tolist())
-    place = {below[node]: (float(index), bottom) for index, node in enumerate(leaves)}
+    place = {below[node]: (float(index), 0.0) for index, node in enumerate(leaves)}
     for merge in shown:
         (x0, y0), (x1, y1) = (place[node] for node in below[sides[merge]])
-        height = np.clip(linkage[merge, 2], bottom, top)
-        ax.plot([x0, x0, x1, x1], [y0, height, height, y1], color=INK, linewidth=0.9)
+        height, style = linkage[merge, 2], _LINKED if merge < links else _APART
+        ax.plot([x0, x0, x1, x1], [y0, height, height, y1], **style)
         place[rows + merge] = (x0 + x1) / 2, height
+    if (shown >= links).any():
+        ax.plot([], [], label="never linked", **_APART)
 
     ax.set_xticks(range(len(leaves)), [f"{n:,}" for n in size[leaves]], rotation=90, fontsize=7)
     ax.set_xlabel("points in the branch")
     pruned = f": the {len(shown)} largest merges" * (len(shown) < len(linkage))
     ax.set_title(f"Single linkage{pruned}", fontsize=11)
-    logarithmic_y(ax, in_units("mutual reachability", cloud))
-    ax.set_ylim(bottom=bottom)
+    label = in_units("mutual reachability", cloud)
+    distance_axis(ax, label, *distance_range(linkage[shown, 2], eps))
     mark_eps(ax, eps, cloud)
     return ax
 
 
 def draw_condensed_tree(
-    ax: "Axes", cloud: Cloud, tree: CondensedTree, weight: Array, chosen: Array, eps: float
+    ax: "Axes", cloud: Cloud, tree: CondensedTree, weight: Int64s, chosen: Int32s, eps: float
 ) -> "Axes":
     """A branch is a chain of candidates that lose only pruned children."""
     kept = _prune(tree, chosen)
     branch_of, tops = _chain(tree, kept)
     step = cloud.scale.step
-    bottom = lowest_shown(tree.end[kept] * step)
-    top = max(tree.exit_level[tree.exit_level < np.inf].max(initial=0) * step, bottom) * 1.3
+    levels = np.concatenate([tree.end[kept], tree.birth[kept]])
+    last_exit = tree.exit_level[tree.exit_level < np.inf].max(initial=0)
+    linear_to, top = distance_range(np.append(levels, last_exit) * step, eps)
     above = np.where(tree.parent[tops] < 0, -1, branch_of[tree.parent[tops]])
     widths = tree.members[tops] / tree.members[tops].max(initial=1)
     centres = _arrange(above, widths)
@@ -79,8 +94,9 @@ def draw_condensed_tree(
     leaving = np.append(weight, tree.members[pruned])
     for branch, first in enumerate(tops):
         chain, events = np.flatnonzero(branch_of == branch), leaves_from == branch
-        birth, end = np.clip([tree.birth[first] * step, tree.end[chain].min() * step], bottom, top)
-        heights = np.geomspace(birth, end, 60)
+        birth, end = np.minimum([tree.birth[first] * step, tree.end[chain].min() * step], top)
+        heights = np.geomspace(birth + linear_to, end + linear_to, 60) - linear_to  # reaches 0
+        heights[[0, -1]] = birth, end
         gone = np.bincount(
             np.searchsorted(-heights, -leaves_at[events] * (1 - 1e-9)), leaving[events], 61
         )
@@ -100,12 +116,12 @@ def draw_condensed_tree(
     )
     shown = f"{np.count_nonzero(kept[chosen])} of {len(chosen):,} clusters shown"
     ax.set_title(f"Condensed tree, {shown}", fontsize=11)
-    logarithmic_y(ax, in_units("mutual reachability", cloud))
+    distance_axis(ax, in_units("mutual reachability", cloud), linear_to, top)
     mark_eps(ax, eps, cloud, "lower left")
     return ax
 
 
-def _prune(tree: CondensedTree, chosen: Array) -> Array:
+def _prune(tree: CondensedTree, chosen: Int32s) -> Bools:
     """Keep the largest selected candidates, the largest side branches, and what is above those."""
     by_parent = np.lexsort((-tree.members, tree.parent))
     is_side = (np.diff(tree.parent[by_parent], prepend=-2) == 0) | (tree.parent[by_parent] < 0)
@@ -121,7 +137,7 @@ def _prune(tree: CondensedTree, chosen: Array) -> Array:
     return kept
 
 
-def _chain(tree: CondensedTree, kept: Array) -> tuple[Array, Array]:
+def _chain(tree: CondensedTree, kept: Bools) -> tuple[Int64s, Int64s]:
     """Each candidate's branch or -1, and each branch's first candidate. Parents come first."""
     children = np.bincount(tree.parent[kept & (tree.parent >= 0)], minlength=len(kept))
     branch_of, tops = np.full(len(kept), -1), list[int]()
@@ -135,7 +151,7 @@ def _chain(tree: CondensedTree, kept: Array) -> tuple[Array, Array]:
     return branch_of, np.array(tops, int)
 
 
-def _arrange(above: Array, widths: Array) -> Array:
+def _arrange(above: Int64s, widths: Floats) -> Floats:
     """The middle of each branch, so that none overlap."""
     room, below = widths + _GAP, np.zeros(len(above) + 1)
     for branch in reversed(range(len(above))):

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.levels import EARTH_RADIUS_M, arc_of
 from hdbgeo.core.quantile import weighted_quantile
 from hdbgeo.core.sphere import to_degrees
-from hdbgeo.native.kernel import Array, inline, kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.threads import parallel
 from hdbgeo.stops.median import Plane, planar_median
 from hdbgeo.stops.medoid import Vectors, medoid
@@ -20,13 +21,13 @@ Vector = tuple[float, float, float]
 
 
 class Centres(NamedTuple):
-    lat: Array
-    lon: Array
-    radius_m: Array  # holds 90% of the members
-    max_radius_m: Array
+    lat: Floats
+    lon: Floats
+    radius_m: Floats  # holds 90% of the members
+    max_radius_m: Floats
 
 
-def find_centres(cloud: Cloud, labels: Array, center: str) -> Centres:
+def find_centres(cloud: Cloud, labels: Int32s, center: str) -> Centres:
     """For int32 labels that run from 0 without a gap."""
     members = cloud._replace(groups=labels).sites()
     bounds = np.flatnonzero(members.depth == 0)
@@ -39,13 +40,13 @@ def find_centres(cloud: Cloud, labels: Array, center: str) -> Centres:
 
 
 def measure(
-    vectors: Vectors, weights: Array, starts: Array, stops: Array, center: str
-) -> tuple[Centres, Array]:
+    vectors: Vectors, weights: Int64s, starts: Int64s, stops: Int64s, center: str
+) -> tuple[Centres, Int64s]:
     """The centres of these ranges of sites; and for medoids, which sites they are."""
     found = np.zeros((len(starts), 5))
     sites = np.empty(len(starts), np.int64)
 
-    def work(chunk: Array) -> None:
+    def work(chunk: Int64s) -> None:
         room = Plane(*np.empty((3, (stops[chunk] - starts[chunk]).max())))
         ranges = starts[chunk], stops[chunk]
         part = slice(chunk[0], chunk[-1] + 1)
@@ -64,7 +65,7 @@ def measure(
 
 @kernel
 def _medoids(
-    ranges: tuple[Array, Array], vectors: Vectors, weights: Array, room: Plane, sites: Array
+    ranges: tuple[Int64s, Int64s], vectors: Vectors, weights: Int64s, room: Plane, sites: Int64s
 ) -> None:
     for cluster in range(len(sites)):
         first, count = ranges[0][cluster], ranges[1][cluster] - ranges[0][cluster]
@@ -73,13 +74,13 @@ def _medoids(
 
 @kernel
 def _settle(
-    ranges: tuple[Array, Array],
+    ranges: tuple[Int64s, Int64s],
     vectors: Vectors,
-    weights: Array,
+    weights: Int64s,
     to_mean: bool,
     to_median: bool,
     room: Plane,
-    found: Array,
+    found: Floats,
 ) -> None:
     """A row of `found` is a centre's x, y and z, then its two radii as angles."""
     x, y, z = vectors

@@ -7,9 +7,9 @@ scaled copy of longitude and latitude, so the polygon stays valid when it is sca
 import numpy as np
 import shapely
 
+from hdbgeo.arrays import Floats, Int64s, Integers, Shapes
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.levels import METRES_PER_DEGREE
-from hdbgeo.native.kernel import Array
 from hdbgeo.native.threads import parallel, spans
 
 _LEAST_CELL_M = 1.0
@@ -20,12 +20,12 @@ _PADDING_CELLS = 0.85  # half a cell's diagonal, and what rounded corners cut of
 _WORLD = shapely.box(-180, -90, 180, 90)
 
 
-def outline(cloud: Cloud, labels: Array, lat: Array, lon: Array) -> Array:
+def outline(cloud: Cloud, labels: Integers, lat: Floats, lon: Floats) -> Shapes:
     """`lat` and `lon` are a place in or near each cluster. Rows labeled -1 are left out."""
     if not len(lat):
         return np.empty(0, object)
     members = labels >= 0
-    labels = labels[members]
+    labels = labels[members].astype(np.int64, copy=False)  # 32 bits would overflow in `codes`
     squeeze = np.maximum(np.cos(np.radians(lat)), 1e-7)
     north = cloud.keys[0][members] - lat[labels]
     east = cloud.keys[1][members] - lon[labels]
@@ -35,12 +35,13 @@ def outline(cloud: Cloud, labels: Array, lat: Array, lon: Array) -> Array:
     cell = np.maximum(reach / _MOST_CELLS, _LEAST_CELL_M / METRES_PER_DEGREE)
 
     column, row = (np.rint(axis / cell[labels]).astype(int) + _MOST_CELLS for axis in (east, north))
+    # A column or a row is at most 2 × _MOST_CELLS, so each fits its 8 bits.
     codes = np.sort(labels << 16 | column << 8 | row)
     codes = codes[np.diff(codes, prepend=-1) > 0]
     starts = np.searchsorted(codes >> 16, np.arange(len(lat) + 1))
     origin, size = np.column_stack([lon, lat]), np.column_stack([cell / squeeze, cell])
 
-    def work(span: tuple[int, int]) -> Array:
+    def work(span: tuple[int, int]) -> Shapes:
         first, stop = span
         shapes = _padded_hulls(
             codes[starts[first] : starts[stop]], starts[first:stop] - starts[first]
@@ -50,7 +51,7 @@ def outline(cloud: Cloud, labels: Array, lat: Array, lon: Array) -> Array:
     return np.concatenate(parallel(work, spans(len(lat), 256)))
 
 
-def _padded_hulls(codes: Array, starts: Array) -> Array:
+def _padded_hulls(codes: Int64s, starts: Int64s) -> Shapes:
     cells = np.column_stack([codes >> 8 & 255, codes & 255]) - float(_MOST_CELLS)
     owner = (codes >> 16) - (codes[0] >> 16)
     # Lines are far quicker to make than multipoints, and have the same hull. One needs two points.
@@ -64,7 +65,7 @@ def _padded_hulls(codes: Array, starts: Array) -> Array:
     return shapely.buffer(hulls, _PADDING_CELLS, quad_segs=2)
 
 
-def _in_degrees(shapes: Array, origin: Array, size: Array) -> Array:
+def _in_degrees(shapes: Shapes, origin: Floats, size: Floats) -> Shapes:
     owner = np.repeat(np.arange(len(shapes)), shapely.get_num_coordinates(shapes))
     exact = shapely.transform(shapes, lambda cells: origin[owner] + cells * size[owner])
     shapes = shapely.transform(exact, lambda degrees: degrees.round(7))

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array, inline
+from hdbgeo.arrays import Floats
+from hdbgeo.native.kernel import inline
 from hdbgeo.native.lanes import (
     WIDTH,
     bits,
@@ -29,9 +30,9 @@ _BALANCED = 1e-7  # the share of the weight that may still pull to one side
 
 
 class Plane(NamedTuple):
-    east: Array
-    north: Array
-    weight: Array
+    east: Floats
+    north: Floats
+    weight: Floats
 
 
 class _Pull(NamedTuple):
@@ -62,11 +63,12 @@ def planar_median(plane: Plane, count: int, weight: float) -> tuple[float, float
         if on_point or (plane.east[pull.nearest] == east and plane.north[pull.nearest] == north):
             east, north, cost = safe_east, safe_north, np.inf
             continue
-        if pull.east**2 + pull.north**2 <= (_BALANCED * weight) ** 2:
+        balanced = _BALANCED * weight
+        if pull.east * pull.east + pull.north * pull.north <= balanced * balanced:
             break
         along_east = pull.east_east + damping * pull.stiffness
         along_north = pull.stiffness - pull.east_east + damping * pull.stiffness
-        determinant = along_east * along_north - pull.east_north**2
+        determinant = along_east * along_north - pull.east_north * pull.east_north
         east += (along_north * pull.east - pull.east_north * pull.north) / determinant
         north += (along_east * pull.north - pull.east_north * pull.east) / determinant
         cost, damping = pull.cost, max(damping / 4, 1e-12)
@@ -80,6 +82,7 @@ def _pull_at(plane: Plane, count: int, east: float, north: float) -> _Pull:
     for block in range((count + WIDTH - 1) // WIDTH):
         at = block * WIDTH
         weight = load(plane.weight, at, count, 0.0)
+        # Spare lanes weigh nothing, and lie farther out than any angle.
         dx, dy = load(plane.east, at, count, 9.0) - east, load(plane.north, at, count, 9.0) - north
         distance = root(dx * dx + dy * dy)
         inverse = where(distance > 0.0, splat(1.0) / distance, 0.0)
@@ -109,7 +112,7 @@ def _weiszfeld(plane: Plane, pull: _Pull, east: float, north: float) -> tuple[fl
     distance = math.sqrt(dx * dx + dy * dy)
     # The other points act as springs. This is their force on the nearest point.
     force_east, force_north = pull.east - pull.stiffness * dx, pull.north - pull.stiffness * dy
-    force = math.sqrt(force_east**2 + force_north**2)
+    force = math.sqrt(force_east * force_east + force_north * force_north)
     if force <= weight:
         return near_east, near_north, True
     others = pull.stiffness - (weight / distance if distance else 0.0)

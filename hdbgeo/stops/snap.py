@@ -2,19 +2,19 @@
 
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.core.boxtree import build_tree
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.levels import SPHERE, STEP_M
 from hdbgeo.core.nearest import Targets, nearest_sites
-from hdbgeo.native.kernel import Array
 
 
-def nearest_rows(queries: Cloud, targets: Cloud, max_m: float | None) -> tuple[Array, Array]:
+def nearest_rows(queries: Cloud, targets: Cloud, max_m: float | None) -> tuple[Int64s, Floats]:
     """For each query, a row of the targets or -1, and the metres to it or NaN."""
     if not (queries.rows and targets.rows):
         return np.full(queries.rows, -1), np.full(queries.rows, np.nan)
     asking, offered = queries.sites(), targets.sites()
-    asking_tree, tree = build_tree(asking), build_tree(offered)
+    asking_tree, tree = build_tree(asking), build_tree(offered, spherical=True)
     rows = rows_of(offered.of_row, len(offered.x))
     site, level = nearest_sites(
         asking_tree,

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s, Numbers
 from hdbgeo.core.condense import CondensedTree
 from hdbgeo.core.select import select
-from hdbgeo.native.kernel import Array, kernel
+from hdbgeo.native.kernel import kernel
 from hdbgeo.stops.centres import Centres, measure
 from hdbgeo.stops.medoid import Vectors
 
@@ -21,7 +22,7 @@ _STEADY_AGREEMENT, _STEADY_CHANGE = 0.98, 0.02
 class Step(NamedTuple):
     """The clusters at one eps."""
 
-    size: Array
+    size: Int64s
     centres: Centres | None
     noise: int
     agreement: float  # the adjusted Rand index with the step before; NaN for the first
@@ -29,7 +30,7 @@ class Step(NamedTuple):
 
 def sweep_steps(
     tree: CondensedTree,
-    weight: Array,
+    weight: Int64s,
     levels: Sequence[float],
     leaf: bool,
     geometry: tuple[Vectors, str] | None,
@@ -69,7 +70,7 @@ def sweep_steps(
     return steps
 
 
-def is_steady(clusters: Array, agreement: Array) -> Array:
+def is_steady(clusters: Int64s, agreement: Floats) -> Bools:
     """Whether each step hardly differs from the one before. One huge cluster would rule the
     agreement alone, so the number of clusters counts too.
     """
@@ -77,12 +78,12 @@ def is_steady(clusters: Array, agreement: Array) -> Array:
     return (agreement >= _STEADY_AGREEMENT) & (change <= _STEADY_CHANGE * clusters) & (clusters > 0)
 
 
-def steady_ranges(eps: Array, steady: Array) -> list[tuple[float, float]]:
+def steady_ranges(eps: Floats, steady: Bools) -> list[tuple[float, float]]:
     edges = np.flatnonzero(np.diff(np.append(steady, False))).reshape(-1, 2)
     return [(eps[first], eps[last]) for first, last in edges]
 
 
-def _lay_out(tree: CondensedTree) -> tuple[Array, Array, Array]:
+def _lay_out(tree: CondensedTree) -> tuple[Int64s, Int64s, Int64s]:
     """An order of the sites, and each candidate's range in it."""
     size = np.bincount(tree.last_candidate + 1, minlength=len(tree.parent) + 1)[1:]
     stop, own_start = np.empty((2, len(size)), np.int64)
@@ -95,7 +96,7 @@ def _lay_out(tree: CondensedTree) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _allot(parent: Array, size: Array, stop: Array, free: Array) -> None:
+def _allot(parent: Int32s, size: Int64s, stop: Int64s, free: Int64s) -> None:
     """Children's ranges come first in their parent's."""
     for child in range(len(parent)):
         if parent[child] >= 0:
@@ -111,7 +112,7 @@ def _allot(parent: Array, size: Array, stop: Array, free: Array) -> None:
         stop[child] = free[child] + size[child]
 
 
-def _agreement(one: tuple[Array, Array], other: tuple[Array, Array], points: int) -> float:
+def _agreement(one: tuple[Int64s, Int64s], other: tuple[Int64s, Int64s], points: int) -> float:
     """The adjusted Rand index of two sets of ranges. Noise counts as one more cluster."""
     cuts = np.unique(np.concatenate([[0, points], *one, *other]))
     lengths, labels = np.diff(cuts), []
@@ -120,7 +121,7 @@ def _agreement(one: tuple[Array, Array], other: tuple[Array, Array], points: int
         labels.append(np.where(cuts[:-1] < np.append(0, stops)[label], label, 0))
     both = np.unique(labels[0] * len(cuts) + labels[1], return_inverse=True)[1]
 
-    def pairs(sizes: Array) -> float:
+    def pairs(sizes: Numbers) -> float:
         return float((sizes * (sizes - 1.0)).sum() / 2)
 
     first, second, shared = (pairs(np.bincount(label, lengths)) for label in (*labels, both))

@@ -1,5 +1,3 @@
-from unittest import mock
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,10 +5,10 @@ from hypothesis import strategies as st
 from sklearn.cluster import DBSCAN, OPTICS
 
 import hdbgeo
-from hdbgeo.core import merging, sites, spanning
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.optics import optics_order
 from tests import reference
+from tests.native.modes import fewer_examples_if_plain
 from tests.places import same_partition, scatter, towns
 
 MIN_PTS = st.one_of(st.integers(2, 6), st.integers(2, 50))
@@ -18,20 +16,7 @@ EPS = st.sampled_from([0, 1, 2, 4, 5, 12])
 CEILING = st.sampled_from([None, None, 0, 3, 30])
 SEEDS = st.integers(0, 2**32)
 
-
-@pytest.fixture(autouse=True, params=["whole", "tiny blocks"])
-def blocks(request):
-    """With tiny blocks, a hundred points take the paths that otherwise need a hundred thousand."""
-    if request.param == "whole":
-        yield
-        return
-    with (
-        mock.patch.object(merging, "SITES_PER_BLOCK", 13),
-        mock.patch.object(sites, "_BLOCK_ROWS", 20),
-        mock.patch.object(spanning, "_SITES_PER_CHUNK", 11),
-        mock.patch.object(spanning, "LEAVES_PER_CHUNK", 1),
-    ):
-        yield
+pytestmark = pytest.mark.usefixtures("blocks")
 
 
 def check(result, expected, step, rows=slice(None)):
@@ -42,6 +27,7 @@ def check(result, expected, step, rows=slice(None)):
     np.testing.assert_allclose(result.stabilities * step, stability, rtol=1e-6, atol=1e-15)
 
 
+@fewer_examples_if_plain
 @given(towns(), MIN_PTS, st.none() | st.integers(2, 12), EPS, CEILING, st.booleans(), SEEDS)
 def test_hybrid(town, min_pts, size, eps, extra, leaf, seed):
     lat, lon = town
@@ -62,6 +48,7 @@ def test_hybrid(town, min_pts, size, eps, extra, leaf, seed):
     check(result, expected, reference.STEP, np.cumsum(weight) - 1)
 
 
+@fewer_examples_if_plain
 @given(SEEDS, st.integers(1, 5), st.integers(2, 8), EPS, CEILING, st.booleans())
 def test_euclidean_and_precomputed(seed, columns, min_pts, eps, extra, lattice):
     rng = np.random.default_rng(seed)
@@ -84,6 +71,7 @@ def test_euclidean_and_precomputed(seed, columns, min_pts, eps, extra, lattice):
         check(fitted.clustering_, expected, step)
 
 
+@fewer_examples_if_plain
 @given(towns(), MIN_PTS, EPS)
 def test_dbscan(town, min_pts, eps):
     levels = reference.levels_of(*town)
@@ -98,6 +86,7 @@ def test_dbscan(town, min_pts, eps):
 
 
 @pytest.mark.filterwarnings("ignore")
+@fewer_examples_if_plain
 @given(towns(), st.integers(2, 8), st.sampled_from([None, 4, 20]), st.sampled_from([0.05, 0.3]))
 def test_optics_equals_scikit_learn(town, min_pts, max_eps, xi):
     lat, lon = town
@@ -117,6 +106,7 @@ def test_optics_equals_scikit_learn(town, min_pts, max_eps, xi):
     assert same_partition(result.labels[order], peer.labels_)
 
 
+@fewer_examples_if_plain
 @given(towns(200), SEEDS, st.sampled_from(["hdbscan", "dbscan", "dbscan-star", "optics"]), MIN_PTS)
 def test_groups_are_clustered_alone(town, seed, algorithm, min_pts):
     lat, lon = town

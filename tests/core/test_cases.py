@@ -4,11 +4,17 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import dendrogram
 
 import hdbgeo
 from benchmarks import shapes
 from benchmarks.ride_log import ride_log
-from tests.places import along_parallel
+from hdbgeo.core.cloud import in_space
+from hdbgeo.core.linkage import linkage_matrix
+from hdbgeo.core.reachability import build_forest
+from hdbgeo.core.unions import components_of
+from tests.native.modes import too_large_for_plain
+from tests.places import along_parallel, scatter
 
 TWO = [0, 1, 2, 100, 101, 102]
 THREE = [0, 1, 2, 6, 7, 8, 100, 101, 102]
@@ -75,12 +81,14 @@ def test_a_stop_on_the_antimeridian():
     assert abs(result.centroids.lon[0]) == pytest.approx(180, abs=1e-8)
 
 
+@too_large_for_plain
 def test_one_position_a_million_times():
     result = hdbgeo.cluster(np.full(1_000_000, 10.0), np.full(1_000_000, 20.0))
     assert result.sizes.tolist() == [1_000_000]
 
 
 @pytest.mark.parametrize("shape", shapes.SHAPES)
+@too_large_for_plain
 def test_threads_and_row_order_change_no_bit(shape):
     lat, lon = shapes.SHAPES[shape](150_000, 1)
     order = np.random.default_rng(0).permutation(len(lat))
@@ -94,6 +102,7 @@ def test_threads_and_row_order_change_no_bit(shape):
     np.testing.assert_allclose(one.stabilities, other.stabilities, rtol=1e-12)
 
 
+@too_large_for_plain
 def test_each_dbscan_star_cluster_lies_whole_in_one_cluster():
     rides = ride_log(80_000, seed=4)[0]
     star, hybrid = (
@@ -111,3 +120,33 @@ def test_distances_that_underflow_and_an_eps_beyond_the_globe(min_pts, lon):
         [0] * 60 + [1e-200] * 60, [0] * 60 + [lon] * 60, min_pts=min_pts, eps=1e305
     )
     assert result.probabilities.tolist() == [1] * 120 and np.isfinite(result.centroids).all()
+
+
+@pytest.mark.parametrize(
+    ("metres", "parameters", "heights"),
+    [
+        (TWO, {"max_eps": 3}, [2] * 4 + [6]),
+        (TWO, {"by": list("aaabbb")}, [2] * 4 + [4]),
+        ([0] * 6, {"by": list("aaabbb")}, [0] * 4 + [1]),
+        ([0, 50], {"max_eps": 9}, [18]),
+    ],
+)
+def test_scipy_draws_a_linkage_whose_parts_never_join(metres, parameters, heights):
+    tree = hdbgeo.hierarchy(*along_parallel(metres), min_pts=3, **parameters)
+    edges = tuple(tree.spanning_tree().values())
+    matrix = linkage_matrix(edges, len(metres), parameters.get("max_eps"))
+    assert matrix[:, 2] == pytest.approx(heights)
+    for drawn in matrix, tree.linkage():
+        assert len(dendrogram(drawn, no_plot=True)["leaves"]) == len(metres)
+        assert np.isfinite(drawn).all()
+
+
+@pytest.mark.parametrize("max_eps", [None, 4])
+def test_an_edges_slot_is_a_site_of_its_own_component(max_eps):
+    points = scatter(np.random.default_rng(0), 200)
+    for data in points, np.hstack([points, points]):  # by the box tree, and by Prim's method
+        cloud = in_space(data, None)
+        forest = build_forest(cloud, 3, cloud.scale.level(max_eps))[0]
+        component, used = components_of(forest.a, forest.b, 200), forest.a != forest.b
+        np.testing.assert_array_equal(component[used], component[forest.a[used]])
+        assert (component <= np.arange(200)).all() and (component[component] == component).all()

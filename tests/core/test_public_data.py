@@ -10,8 +10,9 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import hdbgeo
+from tests import reference
+from tests.native.modes import too_large_for_plain
 from tests.places import SAMPLE, public, same_partition
-from tests.reference import RADIUS
 
 
 def columns(path, *names):
@@ -39,6 +40,7 @@ def test_the_papers_gps_sample():
     assert counts(hdbgeo.cluster(lat, lon, algorithm="dbscan-star")) == (12, 99)
 
 
+@too_large_for_plain
 def test_the_papers_synthetic_set():
     x, y, truth = columns(public("paper/ds1.csv"), "x", "y", "label")
 
@@ -87,28 +89,25 @@ def test_the_papers_synthetic_set():
         "earthquakes_m55",
     ],
 )
+@too_large_for_plain
 def test_the_spanning_tree_equals_quitefastmsts(name, min_pts):
     lat, lon = (
         np.float64(c[:: 1 if min_pts == 4 else 5])
         for c in columns(public(f"real/{name}.parquet"), "lat", "lon")
     )
-    north, east = np.radians([lat, lon])
-    vectors = RADIUS * np.column_stack(
-        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    )
+    vectors = reference.vectors(lat, lon)
     chords = np.sort(quitefastmst.mst_euclid(vectors, M=min_pts - 1)[0])
     tree = hdbgeo.hierarchy(lat, lon, min_pts=min_pts)
-    arcs = 2 * RADIUS * np.arcsin(chords / (2 * RADIUS))
+    arcs = reference.arcs(chords)
     np.testing.assert_allclose(tree.spanning_tree()["distance"], arcs, rtol=0, atol=0.51e-4)
-    cores = (
-        2 * RADIUS * np.arcsin(KDTree(vectors).query(vectors, [min_pts])[0][:, 0] / (2 * RADIUS))
-    )
+    cores = reference.arcs(KDTree(vectors).query(vectors, [min_pts])[0][:, 0])
     np.testing.assert_allclose(tree.core_distances(), cores, rtol=0, atol=0.51e-4)
 
 
 @pytest.mark.parametrize(
     "name", ["3-spiral", "aggregation", "cluto-t4-8k", "compound", "flame", "jain"]
 )
+@too_large_for_plain
 def test_planar_sets_agree_with_scikit_learn_but_for_ties(name):
     points = np.column_stack(columns(public(f"labelled/{name}.csv"), "x", "y"))
     ours = hdbgeo.HDBSCAN(5, min_cluster_size=15, metric="euclidean").fit_predict(points)

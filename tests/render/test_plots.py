@@ -11,7 +11,9 @@ from hdbgeo.core.cloud import on_sphere
 from hdbgeo.parameters import check_parameters
 from hdbgeo.render import KINDS
 from hdbgeo.render.figures import picture_bytes
-from tests.places import SAMPLE, along_parallel
+from hdbgeo.render.places import plane
+from hdbgeo.render.trees import draw_dendrogram
+from tests.places import ORIGINS, SAMPLE, along_parallel, around
 from tests.program import hdbgeo
 
 
@@ -47,3 +49,53 @@ def test_plots_go_on_the_callers_axes_in_metres():
     assert np.ptp(np.concatenate([line.get_xdata() for line in places.lines])) == pytest.approx(102)
     tree.plot("condensed-tree", branches, eps="7m")
     assert branches.lines[-1].get_ydata() == [7, 7] and "2 of 2 clusters" in branches.get_title()
+
+
+# Two heaps of duplicates, whose core distances are 0, and as many points that lie 10 m apart.
+HEAPS = along_parallel([0] * 10 + [500] * 10 + list(range(1000, 1200, 10)))
+
+
+def heights_in(ax):
+    drawn = [line.get_ydata() for line in ax.lines]
+    drawn += [patch.get_data().values for patch in ax.patches]
+    drawn += [path.vertices[:, 1] for shape in ax.collections for path in shape.get_paths()]
+    return np.concatenate(drawn)
+
+
+@pytest.mark.parametrize("kind", ["k-distance", "reachability", "dendrogram", "condensed-tree"])
+def test_a_distance_of_0_is_drawn_at_0(kind):
+    ax = library.hierarchy(*HEAPS).plot(kind, Figure().subplots(), eps=0)
+    assert heights_in(ax).min() == 0 and ax.get_ylim()[0] < 0
+    assert ax.get_yticklabels()[0].get_text() == "0" and heights_in(ax).max() <= ax.get_ylim()[1]
+
+
+def test_core_distances_are_drawn_by_their_share_of_the_points():
+    tree = library.hierarchy(*along_parallel([0, 100, 110, 120, 130]), weight=[12, 1, 1, 1, 1])
+    share, metres = tree.plot("k-distance", Figure().subplots()).lines[0].get_data()
+    assert (metres[share < 75] == 0).all() and (metres[share > 75] >= 20).all()
+
+
+def test_the_colours_of_the_spanning_tree_start_at_0():
+    ax = library.hierarchy(*HEAPS).plot("mst", Figure().subplots())
+    assert ax.figure.axes[1].get_ylim()[0] == 0
+
+
+def test_the_dendrogram_sets_apart_what_is_never_linked():
+    tree = library.hierarchy(*HEAPS, max_eps=40)
+    links = len(tree.spanning_tree()["a"])
+    ax = draw_dendrogram(Figure().subplots(), tree.cloud, tree.linkage(), 0, links)
+    dotted = [line for line in ax.lines if line.get_linestyle() == ":" and len(line.get_ydata())]
+    assert len(dotted) == 2 and ax.get_legend().get_texts()[0].get_text() == "never linked"
+
+
+@pytest.mark.parametrize("origin", ORIGINS)
+def test_the_plane_is_true_anywhere(origin):
+    east, north = np.array([[-30, 30, 0, 0, 0.1, -0.1], [0, 0, -40, 40, 0, 0]])
+    x, y = plane(on_sphere(*around(origin, east, north)))
+    np.testing.assert_allclose(np.hypot(x, y), np.hypot(east, north), atol=1e-3)
+    assert np.hypot(x[1] - x[3], y[1] - y[3]) == pytest.approx(50, abs=1e-3)
+
+
+def test_the_plane_has_a_place_for_the_antipode():
+    x, y = plane(on_sphere(np.array([40.0, 40, -40]), np.array([10.0, 10, -170])))
+    assert np.hypot(x, y) == pytest.approx([0, 0, 20_015_114], abs=1)

@@ -5,6 +5,10 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import hdbgeo
+from hdbgeo.core.levels import arc_of
+from hdbgeo.native import plain
+from hdbgeo.stops import medoid as medoids
+from tests.native.modes import fewer_examples_if_plain
 from tests.places import ORIGINS, around, towns
 from tests.reference import haversine
 
@@ -17,6 +21,7 @@ def distances(lat, lon, centre):
     return haversine(lat, lon, *np.reshape(centre, (2, 1)))[:, 0]
 
 
+@fewer_examples_if_plain
 @given(towns(60), st.integers(0, 99))
 def test_centres_and_radii(town, seed):
     lat, lon = town
@@ -54,3 +59,32 @@ def test_the_median_of_a_square_and_a_far_point_is_where_the_pulls_cancel():
     found = one_cluster(*around((50, 8), east, north), "median", None)
     x = distances(found.lat, found.lon, (50, 8))[0]
     assert abs(((east - x) / np.hypot(east - x, north)).sum()) < 1e-3
+
+
+def ring(radius, count):
+    angle = np.linspace(0, 2 * np.pi, count, endpoint=False) + 0.01  # no mirror images, which tie
+    lat, lon = around((40, 10), radius * np.cos(angle), radius * np.sin(angle))
+    return lat.round(7), lon.round(7)
+
+
+@pytest.mark.parametrize("shape", ["10 km", "3,000 km", "globe", "antipode"])
+def test_the_medoid_of_a_wide_cluster(shape):
+    rng = np.random.default_rng(0)
+    lat, lon = {
+        "10 km": ring(1e4, 150),
+        "3,000 km": ring(3e6, 150),
+        "globe": (rng.uniform(-90, 90, 150), rng.uniform(-180, 180, 150)),
+        "antipode": np.hstack([ring(900, 100), [[-40, -40.1, -41], [-170] * 3]]),
+    }[shape]
+    found = one_cluster(lat, lon, "medoid", None)
+    best = haversine(lat, lon, lat, lon).sum(0).argmin()
+    assert (found.lat[0], found.lon[0]) == (lat[best], lon[best])
+
+
+def test_the_medoid_of_a_wide_ring_takes_few_sums(monkeypatch):
+    arcs = []
+    monkeypatch.setattr(plain, "ENABLED", True)
+    monkeypatch.setattr(medoids, "arc_of", lambda chord: arcs.append(1) or arc_of(chord))
+    angle = np.random.default_rng(0).uniform(0, 2 * np.pi, 1000)
+    one_cluster(*around((40, 10), 2e6 * np.cos(angle), 2e6 * np.sin(angle)), "medoid", None)
+    assert len(arcs) / 1000 < 60

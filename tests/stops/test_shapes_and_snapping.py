@@ -5,11 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hdbgeo
+from hdbgeo.core.cloud import on_sphere
+from hdbgeo.stops.footprints import outline
 from hdbgeo.stops.rounding import coarse_grid_warning
 from tests import reference
+from tests.native.modes import fewer_examples_if_plain, too_large_for_plain
 from tests.places import along_parallel, around, towns
 
 
+@fewer_examples_if_plain
 @given(towns(200), st.sampled_from([0, 5, 100]))
 def test_a_footprint_is_valid_and_holds_all_but_the_stragglers(town, eps):
     lat, lon = town
@@ -36,6 +40,7 @@ def test_a_footprint_leaves_out_stragglers_and_is_cut_at_the_antimeridian():
     assert len(shape.geoms) == 2 and shape.area < 1e-8
 
 
+@fewer_examples_if_plain
 @given(towns(), st.integers(1, 60), st.sampled_from([None, 0, 4]))
 def test_snapping_equals_brute_force(town, split, most):
     (lat, to_lat), (lon, to_lon) = (np.split(angle, [split]) for angle in town)
@@ -60,7 +65,15 @@ def test_coarse_grids_are_noticed():
     assert "32-bit" in coarse_grid_warning(*narrow, 0.5) and not coarse_grid_warning(*narrow, 5)
 
 
+@too_large_for_plain
 def test_snapping_from_the_other_side_of_the_world():
     lat, lon = around((40.7, -74), *np.random.default_rng(0).normal(0, 3000, (2, 2000)))
     metres = reference.haversine(lon, lat, lat, lon)
     assert hdbgeo.snap(lon, lat, lat, lon).distance_m == pytest.approx(metres.min(1), abs=1e-4)
+
+
+@too_large_for_plain
+def test_footprints_of_many_clusters_with_narrow_labels():
+    lat, lon = along_parallel(np.arange(33_000) * 50)
+    shapes = outline(on_sphere(lat, lon), np.arange(len(lat), dtype=np.int32), lat, lon)
+    assert shapely.intersects_xy(shapes, lon, lat).all()
