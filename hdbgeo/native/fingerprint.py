@@ -39,7 +39,7 @@ def _named(namespace: dict[str, Any], names: tuple[str, ...]) -> tuple[Any, ...]
 
 
 def _describe(value: Any, names: tuple[str, ...]) -> str:
-    if value is None or isinstance(value, (str, int, float, bytes, np.generic, np.dtype)):
+    if value is None or isinstance(value, (str, int, float, bytes, slice, np.generic, np.dtype)):
         return repr(value)
     if isinstance(value, tuple):
         items = ",".join([_describe(item, names) for item in value])

@@ -52,7 +52,7 @@ def nested_hybrid(origin, *parameters):
 @pytest.mark.usefixtures("blocks")
 @pytest.mark.parametrize(
     ("origin", "min_pts", "eps", "max_eps"),
-    [((51.5, 9.9), 3, 0, None), ((10, 180), 4, 1, 5000), ((-33.4, -70.6), 45, 0.01, None)],
+    [((0, 45), 3, 0, None), ((10, 180), 4, 1, 5000), ((-33.4, -70.6), 45, 0.01, None)],
 )
 def test_hybrid(origin, min_pts, eps, max_eps):
     lat, lon, _, _ = nested_town(origin)
@@ -65,10 +65,10 @@ def test_hybrid(origin, min_pts, eps, max_eps):
 
 @pytest.mark.usefixtures("blocks")
 def test_dbscan_and_snapping():
-    lat, lon, levels, keys = nested_town((51.5, 9.9))
+    lat, lon, levels, keys = nested_town((-33.4, -70.6))
     labels = hdbgeo.cluster(lat, lon, eps=0.02, algorithm="dbscan", threads=THREADS).labels
     np.testing.assert_array_equal(labels, reference.dbscan(levels, keys, 4, 200))
-    asking = nested_town((51.5, 9.900001))[:2]
+    asking = lat - 1e-6, lon
     np.testing.assert_allclose(
         hdbgeo.snap(*asking, lat, lon, threads=THREADS).distance_m,
         reference.haversine(*asking, lat, lon).min(1),
@@ -78,7 +78,7 @@ def test_dbscan_and_snapping():
 
 @pytest.mark.filterwarnings("ignore")
 def test_optics():
-    lat, lon, levels, _ = nested_town((51.5, 9.9))
+    lat, lon, levels, _ = nested_town((-33.4, -70.6))
     order = np.lexsort((lon, lat))
     peer = OPTICS(min_samples=4, metric="precomputed").fit(levels[np.ix_(order, order)])
     ordering = optics_order(on_sphere(lat, lon), 4, np.inf)
