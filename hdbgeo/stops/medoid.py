@@ -7,6 +7,9 @@ Each sum gives every other member two lower bounds, and the member with the lowe
 - A tangent plane. An arc is a convex function of its chord, so it never falls below a tangent line.
   Put a rising line in place of each arc, and the sum is convex in space, as each chord is. It never
   falls below its tangent plane at the trial.
+
+No bound can rule out a member that ties. On a perfect, evenly spaced ring all do, and the time
+grows as the square.
 """
 
 import math
