@@ -11,11 +11,13 @@ demo: .venv/all.installed
 
 test: .venv/test.installed
 	$(BIN)/pytest -n auto --maxprocesses 4
+	HDBGEO_PLAIN_KERNELS=1 $(BIN)/pytest -n auto --maxprocesses 4 tests/core tests/stops
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # PARTS picks from: peers breadth quality scale. With --record, the tables go into docs/.
 PARTS ?= peers breadth quality

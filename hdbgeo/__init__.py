@@ -6,39 +6,43 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from hdbgeo.errors import HdbgeoError, InputError, ParameterError
+from hdbgeo.errors import HdbgeoError, HdbgeoWarning, InputError, ParameterError
+from hdbgeo.version import VERSION
 
 if TYPE_CHECKING:
-    from hdbgeo.api.clustering import Centroids, Clustering
+    from hdbgeo.api.clustering import Clustering
     from hdbgeo.api.estimator import HDBSCAN
     from hdbgeo.api.frames import cluster_frame
     from hdbgeo.api.functions import Snapped, cluster, hierarchy, snap
     from hdbgeo.api.hierarchy import Hierarchy
+    from hdbgeo.api.registry import register
+    from hdbgeo.stops.table import Centroids
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
-    "HDBSCAN", "Centroids", "Clustering", "HdbgeoError", "Hierarchy", "InputError",
-    "ParameterError", "Snapped", "cluster", "cluster_frame", "hierarchy", "snap",
+    "HDBSCAN", "Centroids", "Clustering", "HdbgeoError", "HdbgeoWarning", "Hierarchy", "InputError",
+    "ParameterError", "Snapped", "cluster", "cluster_frame", "hierarchy", "register", "snap",
 ]  # fmt: skip
 
 # Imported on first use, so that `hdbgeo --help` does not wait for NumPy.
 _MODULES = {
-    "Centroids": "clustering",
-    "Clustering": "clustering",
-    "HDBSCAN": "estimator",
-    "Hierarchy": "hierarchy",
-    "Snapped": "functions",
-    "cluster": "functions",
-    "cluster_frame": "frames",
-    "hierarchy": "functions",
-    "snap": "functions",
+    "Centroids": "stops.table",
+    "Clustering": "api.clustering",
+    "HDBSCAN": "api.estimator",
+    "Hierarchy": "api.hierarchy",
+    "Snapped": "api.functions",
+    "cluster": "api.functions",
+    "cluster_frame": "api.frames",
+    "hierarchy": "api.functions",
+    "register": "api.registry",
+    "snap": "api.functions",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'hdbgeo' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"hdbgeo.api.{_MODULES[name]}"), name)
+    return getattr(importlib.import_module(f"hdbgeo.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -17,3 +17,4 @@ Integers: TypeAlias = NDArray[np.signedinteger[Any]]  # of any width
 Numbers: TypeAlias = NDArray[np.number[Any]]  # integers or floats
 Records: TypeAlias = NDArray[np.void]  # of a structured dtype, which is named where it is used
 Shapes: TypeAlias = NDArray[np.object_]  # shapely geometries
+Table: TypeAlias = dict[str, NDArray[Any]]  # columns by name

@@ -8,6 +8,8 @@ import resource
 import sys
 from pathlib import Path
 
+_M_ARENA_MAX = -8
+
 
 def peak_bytes() -> int:
     if sys.platform == "linux" and (status := Path("/proc/self/status")).exists():
@@ -15,6 +17,19 @@ def peak_bytes() -> int:
         found = re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())
         return 1024 * int(found[1]) if found else 0
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def is_address_space_limited() -> bool:
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+
+
+def spare_address_space() -> None:
+    """Under `ulimit -v`, the 128 MB that glibc reserves for each thread count as used."""
+    if sys.platform == "linux" and is_address_space_limited():
+        import ctypes
+
+        with contextlib.suppress(AttributeError):  # not glibc
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from hdbgeo.errors import ParameterError
@@ -38,6 +39,15 @@ class Parameters(NamedTuple):
     xi: float
     center: str
     metric: str
+
+    def as_hybrid(self) -> "Parameters":
+        """DBSCAN* is the hybrid with its ceiling at eps."""
+        if self.algorithm != "dbscan-star":
+            return self
+        return self._replace(algorithm="hdbscan", max_eps=self.eps)
+
+    def under_ceiling(self, values: Iterable[float]) -> list[float]:
+        return [float(eps) for eps in values if self.max_eps is None or eps <= self.max_eps]
 
     def in_use(self) -> dict[str, Any]:
         names = "algorithm", "min_pts", *ALGORITHMS[self.algorithm], "center"

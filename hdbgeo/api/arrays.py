@@ -1,4 +1,4 @@
-"""Checks what callers pass, and turns it into the arrays that the core takes."""
+"""Checks the arrays that callers pass, and makes observations of them."""
 
 import re
 from typing import Any
@@ -6,18 +6,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hdbgeo.arrays import Floats
 from hdbgeo.core import cloud
-from hdbgeo.core.cloud import Cloud
-from hdbgeo.errors import InputError
-from hdbgeo.native.kernel import Array
-from hdbgeo.parameters import MOST_POINTS
-
-MOST_ROWS = 2**29  # indices of sites, and of up to four times as many drafts, are int32
+from hdbgeo.errors import InputError, InputTypeError, Warn
+from hdbgeo.observations import Observations, check_size, observe
+from hdbgeo.positions.placeholders import drop_no_fixes
+from hdbgeo.positions.problems import count_problems, unusable_warning
 
 
-def geographic_cloud(
-    lat: ArrayLike, lon: ArrayLike, weight: ArrayLike | None = None, by: ArrayLike | None = None
-) -> Cloud:
+def observe_arrays(
+    lat: ArrayLike,
+    lon: ArrayLike,
+    weight: ArrayLike | None,
+    by: ArrayLike | None,
+    keep_round: bool,
+    warn: Warn,
+) -> Observations:
+    lat, lon = degrees(lat, lon)
+    weights, group = _weights(weight, len(lat)), None
+    if by is not None:
+        from hdbgeo.tables.native import column_from
+
+        if np.shape(by) != lat.shape:
+            raise InputError(f"by must have the length {len(lat):,}, but has shape {np.shape(by)}")
+        group = column_from("by", by)
+    if not keep_round:
+        problem = np.zeros(len(lat), np.uint8)
+        drop_no_fixes([(lat, lon, problem)], weights)
+        if problem.any():
+            warn(unusable_warning([count_problems("", problem)]))
+    return observe([(lat, lon, None)], weights, group)
+
+
+def degrees(lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
     lat, lon = _floats("lat", lat, 1), _floats("lon", lon, 1)
     _check_length("lon", lon, len(lat))
     for name, degrees, most in ("lat", lat, 90), ("lon", lon, 180):
@@ -29,36 +50,63 @@ def geographic_cloud(
                 f"{name}[{row}] is {degrees[row]}, outside ±{most}. "
                 + ("Are lat and lon swapped?" if swapped else "Positions must be in degrees.")
             )
-    return cloud.on_sphere(lat, lon, _weights(weight, len(lat)), _groups(by, len(lat)))
+    return lat, lon
 
 
-def metric_cloud(data: Any, metric: str, weight: ArrayLike | None) -> Cloud:
+def observe_matrix(
+    data: Any, metric: str, weight: ArrayLike | None, keep_round: bool, warn: Warn
+) -> Observations:
     if hasattr(data, "toarray"):
         raise InputError("sparse input is not supported: pass a dense array")
     first = str(next(iter(getattr(data, "columns", [])), "")).lower()
     if metric == "haversine" and re.search(r"(^|_)(lon|lng|long|longitude|x)$", first):
         raise InputError(f"haversine takes latitude first, but the first column is {first!r}")
     data = _floats("X", data, 2)
+    if not data.shape[1] or not (len(data) or metric == "haversine"):
+        lacking = "sample" if data.shape[1] else "feature"  # in the words of scikit-learn
+        raise InputError(
+            f"X has 0 {lacking}(s) (shape={data.shape}) while a minimum of 1 is required."
+        )
+    counts = None if weight is None else _floats("weight", weight, 1)
+    if counts is None or counts.shape != data.shape[:1] or counts.all():
+        return _observe_rows(data, metric, counts, keep_round, warn)
+    # To scikit-learn, a row of weight 0 is as if it were not there.
+    kept = counts != 0
+    if not kept.any():
+        raise InputError("every weight is zero")
+    is_square = metric == "precomputed" and data.shape[1] == len(data)
+    data = data[np.ix_(kept, kept)] if is_square else data[kept]
+    found = _observe_rows(data, metric, counts[kept], keep_round, warn)
+    kept[kept] = True if found.usable is None else found.usable[0]
+    return found._replace(usable=kept[None])
+
+
+def _observe_rows(
+    data: Floats, metric: str, weight: Floats | None, keep_round: bool, warn: Warn
+) -> Observations:
     if metric == "haversine":
         if data.shape[1] != 2:
             raise InputError(
                 f"haversine takes two columns, latitude and longitude, not {data.shape[1]}. "
                 'For other data, pass metric="euclidean"'
             )
-        return geographic_cloud(data[:, 0], data[:, 1], weight)
+        return observe_arrays(data[:, 0], data[:, 1], weight, None, keep_round, warn)
+    weights = _weights(weight, len(data))
+    check_size(len(data), 0 if weights is None else weights.sum())
+    counts = None if weights is None else weights.astype(np.int64)
     if metric == "precomputed":
-        return cloud.from_distances(_distances(data), _weights(weight, len(data)))
+        return Observations(cloud.from_distances(_distances(data), counts))
     _check_finite("X", data)
-    if data.shape[1] == 0:
-        raise InputError("X has no columns")
-    return cloud.in_space(data, _weights(weight, len(data)))
+    return Observations(cloud.in_space(data, counts))
 
 
-def _distances(matrix: Array) -> Array:
+def _distances(matrix: Floats) -> Floats:
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"a distance matrix must be square, not {matrix.shape}")
     if not (matrix >= 0).all():
-        raise InputError("a distance is NaN or negative. Use infinity where there is no link")
+        raise InputError(
+            "Negative values in data, or NaN, are no distances. Use infinity where there is no link"
+        )
     if not np.allclose(matrix, matrix.T, rtol=1e-6):
         raise InputError("the distances are not symmetric. Pass, for one, np.maximum(X, X.T)")
     if matrix.diagonal().max(initial=0) > 1e-6 * matrix.max(initial=0, where=matrix < np.inf):
@@ -68,25 +116,24 @@ def _distances(matrix: Array) -> Array:
     return matrix
 
 
-def _floats(name: str, values: Any, dimensions: int) -> Array:
-    """A result refers to these later, so what the caller could still change is copied."""
+def _floats(name: str, values: Any, dimensions: int) -> Floats:
+    """A result refers to these later, so they are copied: the caller could still change them."""
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked values: drop those rows first")
-    frozen = isinstance(values, np.ndarray) and values.flags.owndata and not values.flags.writeable
     try:
-        if np.iscomplexobj(values):
+        array = np.asarray(values)
+        if np.iscomplexobj(array):
             raise ValueError("Complex data not supported")
-        array = np.array(values, np.float64, copy=None if frozen else True, order="C")
+        array = array.astype(np.float64, order="C")
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold numbers: {error}") from None
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(f"{name} must hold numbers: {error}") from None
     if array.ndim != dimensions:
         raise InputError(f"{name} must be {dimensions}-dimensional, but has shape {array.shape}")
-    if len(array) > MOST_ROWS:
-        raise InputError(f"one machine takes up to {MOST_ROWS:,} rows")
     return array
 
 
-def _check_finite(name: str, values: Array) -> None:
+def _check_finite(name: str, values: Floats) -> None:
     bad = np.nonzero(~np.isfinite(values))[0]
     if len(bad):
         raise InputError(
@@ -95,12 +142,12 @@ def _check_finite(name: str, values: Array) -> None:
         )
 
 
-def _check_length(name: str, values: Array, rows: int) -> None:
+def _check_length(name: str, values: Floats, rows: int) -> None:
     if values.shape != (rows,):
         raise InputError(f"{name} must have the length {rows:,}, but has shape {values.shape}")
 
 
-def _weights(weight: ArrayLike | None, rows: int) -> Array | None:
+def _weights(weight: ArrayLike | None, rows: int) -> Floats | None:
     if weight is None:
         return None
     values = _floats("weight", weight, 1)
@@ -108,22 +155,4 @@ def _weights(weight: ArrayLike | None, rows: int) -> Array | None:
     bad = np.flatnonzero(~((values >= 1) & (values == np.floor(values))))
     if len(bad):
         raise InputError(f"weight[{bad[0]}] is {values[bad[0]]}, not a whole number of 1 or more")
-    check_total_weight(values.sum())
-    return values.astype(np.int64)
-
-
-def check_total_weight(total: float) -> None:
-    if total >= MOST_POINTS:
-        raise InputError(f"the weights must add up to less than {MOST_POINTS:,}")
-
-
-def _groups(by: ArrayLike | None, rows: int) -> Array | None:
-    if by is None:
-        return None
-    values = np.asarray(by)
-    _check_length("by", values, rows)
-    if values.dtype.kind == "i" and rows and 0 <= values.min() <= values.max() < rows:
-        return (np.cumsum(np.bincount(values) > 0, dtype=np.int32) - 1)[values]  # needs no sort
-    if values.dtype == object:  # text with None or NaN among it has no order of its own
-        values = values.astype(str)
-    return np.unique(values, return_inverse=True)[1].astype(np.int32)
+    return values

@@ -3,13 +3,17 @@
 import inspect
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from hdbgeo.api.algorithms import run_keeping_tree
-from hdbgeo.api.arrays import metric_cloud
+from hdbgeo.api.arrays import observe_matrix
+from hdbgeo.api.calling import calling
+from hdbgeo.api.clustering import Clustering
+from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.arrays import Int64s
 from hdbgeo.errors import ParameterError
-from hdbgeo.native.kernel import Array
-from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters, check_threads
+from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters
+from hdbgeo.pipeline import find_clusters
 
 
 class HDBSCAN:
@@ -35,6 +39,7 @@ class HDBSCAN:
         algorithm: str = "hdbscan",
         xi: float | None = None,
         center: str = "median",
+        keep_round: bool = False,
         threads: int | None = None,
     ) -> None:
         self.min_pts = min_pts
@@ -46,24 +51,26 @@ class HDBSCAN:
         self.algorithm = algorithm
         self.xi = xi
         self.center = center
+        self.keep_round = keep_round
         self.threads = threads
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         given = self.get_params()
-        threads = check_threads(given.pop("threads"))
+        threads, keep_round = given.pop("threads"), given.pop("keep_round")
         parameters = check_parameters(**given)
-        cloud = metric_cloud(X, self.metric, sample_weight)
-        result, tree = run_keeping_tree(cloud, parameters, threads)
-        self.hierarchy_, self.clustering_ = tree, result
-        self.labels_, self.probabilities_ = result.labels, result.probabilities
-        self.outlier_scores_ = result.outlier_scores
-        data = cloud.coordinates if cloud.matrix is None else cloud.matrix
-        self.n_features_in_ = 2 if data is None else data.shape[1]
+        with calling(threads) as warn:
+            observations = observe_matrix(X, self.metric, sample_weight, keep_round, warn)
+            result = find_clusters(observations, parameters, warn, keep_tree=True)
+        self.hierarchy_ = result.tree and Hierarchy(observations, result.tree, parameters, threads)
+        self.clustering_ = clustering = Clustering(result, threads)
+        self.labels_, self.probabilities_ = clustering.labels, clustering.probabilities
+        self.outlier_scores_ = clustering.outlier_scores
+        self.n_features_in_ = np.asarray(X).shape[1]
         return self
 
     def fit_predict(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> Array:
+    ) -> Int64s:
         return self.fit(X, sample_weight=sample_weight).labels_
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -83,5 +90,6 @@ class HDBSCAN:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags
 
-        inputs = InputTags(pairwise=self.metric == "precomputed")
+        is_given = self.metric == "precomputed"
+        inputs = InputTags(pairwise=is_given, positive_only=is_given)
         return Tags("clusterer", TargetTags(required=False), input_tags=inputs)

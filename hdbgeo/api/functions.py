@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from hdbgeo.api.algorithms import run
-from hdbgeo.api.arrays import geographic_cloud
+from hdbgeo.api.arrays import degrees, observe_arrays
+from hdbgeo.api.calling import calling
 from hdbgeo.api.clustering import Clustering
 from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.core.cloud import on_sphere
+from hdbgeo.core.clustertree import build_cluster_tree
 from hdbgeo.lengths import to_metres
-from hdbgeo.native.kernel import Array
-from hdbgeo.native.threads import running
-from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters, check_threads
+from hdbgeo.parameters import DEFAULT_MIN_PTS, check_parameters
+from hdbgeo.pipeline import find_clusters
 from hdbgeo.stops.snap import nearest_rows
 
 
@@ -29,6 +31,7 @@ def cluster(
     center: str = "median",
     weight: ArrayLike | None = None,
     by: ArrayLike | None = None,
+    keep_round: bool = False,
     threads: int | None = None,
 ) -> Clustering:
     """Find the stops in these positions.
@@ -36,6 +39,7 @@ def cluster(
     A length is metres, or text such as "16ft". None stands for the default: `eps` 5 m, no
     `max_eps`, `min_cluster_size` equal to `min_pts`, `selection` "eom", `xi` 0.05, all cores.
     A row counts as `weight` points, and rows with different values of `by` never share a cluster.
+    Placeholders such as 0,0 are left out as noise, unless `keep_round` says that they are places.
     """
     parameters = check_parameters(
         min_pts=min_pts,
@@ -47,7 +51,9 @@ def cluster(
         xi=xi,
         center=center,
     )
-    return run(geographic_cloud(lat, lon, weight, by), parameters, check_threads(threads))
+    with calling(threads) as warn:
+        observations = observe_arrays(lat, lon, weight, by, keep_round, warn)
+        return Clustering(find_clusters(observations, parameters, warn), threads)
 
 
 def hierarchy(
@@ -59,18 +65,22 @@ def hierarchy(
     max_eps: float | str | None = None,
     weight: ArrayLike | None = None,
     by: ArrayLike | None = None,
+    keep_round: bool = False,
     threads: int | None = None,
 ) -> Hierarchy:
     """Build the cluster tree, to select from it for any `eps`. The parameters are `cluster`'s."""
     parameters = check_parameters(
         min_pts=min_pts, min_cluster_size=min_cluster_size, max_eps=max_eps, eps=0
     )
-    return Hierarchy(geographic_cloud(lat, lon, weight, by), parameters, check_threads(threads))
+    with calling(threads) as warn:
+        observations = observe_arrays(lat, lon, weight, by, keep_round, warn)
+        tree = build_cluster_tree(observations.cloud, parameters)
+    return Hierarchy(observations, tree, parameters, threads)
 
 
 class Snapped(NamedTuple):
-    target: Array  # an index into the targets, or -1
-    distance_m: Array  # NaN where there is no target
+    target: Int64s  # an index into the targets, or -1
+    distance_m: Floats  # NaN where there is no target
 
 
 def snap(
@@ -84,6 +94,6 @@ def snap(
 ) -> Snapped:
     """The nearest target to each position. Ties go to the lowest (latitude, longitude)."""
     max_m = None if max_distance is None else to_metres(max_distance)
-    queries, targets = geographic_cloud(lat, lon), geographic_cloud(to_lat, to_lon)
-    with running(check_threads(threads)):
+    queries, targets = on_sphere(*degrees(lat, lon)), on_sphere(*degrees(to_lat, to_lon))
+    with calling(threads):
         return Snapped(*nearest_rows(queries, targets, max_m))

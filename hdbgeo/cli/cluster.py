@@ -70,8 +70,8 @@ Examples:
 def cluster(**options: Any) -> None:
     """Label each point with its stop, and find the stops' centres.
 
-    INPUT is a CSV, GeoJSON, Parquet, GeoPackage, Shapefile or FlatGeobuf file, a folder of Parquet
-    files, or - for standard input. Several are clustered as one.
+    INPUT is a CSV, Excel, JSON, GeoJSON, Parquet, GeoPackage, Shapefile, FlatGeobuf, GPX or KML
+    file, a zip archive or a folder of those, or - for standard input. Several are clustered as one.
 
     With no output named, NAME.labeled.geojson and NAME.centroids.geojson are written into the
     current folder. Otherwise only the named outputs are; one of them may be -.

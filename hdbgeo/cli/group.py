@@ -2,11 +2,11 @@
 
 import click
 
-from hdbgeo import __version__
 from hdbgeo.cli.cluster import cluster
 from hdbgeo.cli.plot import plot
 from hdbgeo.cli.snap import snap
 from hdbgeo.cli.sweep import sweep
+from hdbgeo.version import VERSION
 
 _EXAMPLES = """\b
 Examples:
@@ -22,7 +22,7 @@ Examples:
     epilog=_EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="hdbgeo")
+@click.version_option(VERSION, prog_name="hdbgeo")
 def hdbgeo() -> None:
     """Find stops in GPS points.
 

@@ -1,6 +1,5 @@
 """The options that commands share. Each is declared once, so it means the same everywhere."""
 
-import codecs
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +17,7 @@ from hdbgeo.parameters import (
     Parameters,
     check_parameters,
 )
+from hdbgeo.reading import CHOICES, UNITS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(allow_dash=True, readable=False)
@@ -71,13 +71,19 @@ class Format(click.Choice):  # type: ignore[type-arg, unused-ignore]
         return super().convert(ALIASES.get(value.lower(), value.lower()), param, ctx)
 
 
-def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
-    try:
-        if name is not None:
-            "".encode(codecs.lookup(name).name)
-    except (LookupError, ValueError):
-        raise click.BadParameter(f"{name!r} is not a known encoding, such as cp1251") from None
-    return name
+def _once(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Whoever names two columns means both, so the last must not win in silence."""
+    if len(set(values)) > 1:
+        raise click.UsageError(f"{option.opts[0]} takes one value, but got {' and '.join(values)}")
+    return values[0] if values else None
+
+
+def column_option(section: str, name: str, help: str, metavar: str = "COL") -> Decorator:
+    return option(section, name, metavar=metavar, multiple=True, callback=_once, help=help)
+
+
+def choice_option(name: str, help: str, **settings: Any) -> Decorator:
+    return option("Input", f"--{name}", type=click.Choice(CHOICES[name]), help=help, **settings)
 
 
 def option(section: str, *names: str, **settings: Any) -> Decorator:
@@ -153,32 +159,54 @@ algorithm_options = several(
     ),
 )
 position_options = several(
-    option(
+    column_option(
         "Input",
         "--lat",
-        metavar="COL",
-        help="Latitude, y or northing: a name, or a position from 1.  [default: found by name]",
+        "Latitude, y or northing: a name, a path such as gps.lat, or a position from 1.  "
+        "[default: found by name]",
     ),
-    option("Input", "--lon", metavar="COL", help="Longitude, x or easting, likewise."),
+    column_option("Input", "--lon", "Longitude, x or easting, likewise."),
+    choice_option("order", "Of the two numbers in one column, or in a geometry."),
+    choice_option("unit", f"Of the angles: {', '.join(UNITS)}.", metavar="UNIT"),
+    option(
+        "Input",
+        "--hemisphere",
+        metavar="NW|COL,COL|signed",
+        help="For all rows; or the two columns that say it; or as the numbers' signs say.",
+    ),
     option(
         "Input",
         "--crs",
         metavar="CRS",
         help="The input's coordinate system, such as EPSG:27700.  [default: its own, or WGS 84]",
     ),
+    column_option(
+        "Input",
+        "--layer",
+        "Where the rows are: a layer, a sheet, a key in JSON, or files in an archive or folder.",
+        "NAME",
+    ),
+    option("Input", "--encoding", metavar="NAME", help="Of a text input.  [default: detected]"),
+    option("Input", "--separator", metavar="CHAR", help="Between cells.  [default: detected]"),
+    choice_option("decimal", "The decimal mark. The other then sets off thousands."),
+    choice_option("multiline", "Whether a quoted cell may run over several lines."),
     option(
         "Input",
-        "--encoding",
-        metavar="NAME",
-        callback=_encoding,
-        help="Of a text input.  [default: UTF-8, UTF-16 or Windows-1252, whichever fits]",
+        "--keep-round",
+        is_flag=True,
+        help="Take 0,0 and other suspiciously round positions for true places.",
     ),
-    option("Input", "--layer", metavar="NAME", help="Of a GeoPackage that has several."),
     option("Input", "--strict", is_flag=True, help="Fail on a row without a usable position."),
+    option(
+        "Input",
+        "--allow-empty",
+        is_flag=True,
+        help="Let an input without rows replace earlier results.",
+    ),
 )
 row_options = several(
-    option("Input", "--weight", metavar="COL", help="A row counts as this many points."),
-    option("Input", "--by", metavar="COL", help="Cluster each group of rows alone."),
+    column_option("Input", "--weight", "A row counts as this many points."),
+    column_option("Input", "--by", "Cluster each group of rows alone."),
 )
 format_option = option(
     "Output",

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 import threading
@@ -11,9 +12,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from hdbgeo.cli.report import Report
 from hdbgeo.errors import HdbgeoError, InputError, ParameterError
+from hdbgeo.machine import is_address_space_limited, spare_address_space, usable_cores
+from hdbgeo.reading import ReadOptions
 
 if TYPE_CHECKING:
-    from hdbgeo.formats.read.records import ReadOptions
     from hdbgeo.jobs.request import Job
 
 _OUT_OF_MEMORY = "out of memory. Use a larger machine, or --max-eps with --scheduler local"
@@ -42,7 +44,7 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
         from hdbgeo.native.threads import running
 
         with running(options["threads"]), listening(report):
-            work(Job(options["inputs"], _prepare(options), report, staging))
+            work(Job(options["inputs"], _prepare(options), report, staging, options["allow_empty"]))
 
     worker = threading.Thread(
         target=lambda: status.append(_status_of(attempt, report)), daemon=True
@@ -62,6 +64,7 @@ def _tune_process(options: dict[str, Any]) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # unused, and its idle threads spin
     # With one allocator, NumPy can use the memory that Arrow has freed.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    spare_address_space()
     if not options.get("scheduler"):
         gc.disable()
         sys.meta_path.insert(0, WithoutPandas())
@@ -75,20 +78,14 @@ class WithoutPandas:
             raise ModuleNotFoundError("hdbgeo's commands do without pandas", name=name)
 
 
-def _prepare(options: dict[str, Any]) -> "ReadOptions":
+def _prepare(options: dict[str, Any]) -> ReadOptions:
     import pyarrow as pa
 
     from hdbgeo.formats.paths import check_not_twice
-    from hdbgeo.formats.read.records import ReadOptions
-    from hdbgeo.formats.read.systems import is_projected
-    from hdbgeo.machine import usable_cores
+    from hdbgeo.positions.systems import is_projected
 
     pa.set_cpu_count(options["threads"] or usable_cores())
-    reading = ReadOptions(
-        **{name: options[name] for name in ReadOptions._fields if name in options}
-    )
-    if (reading.lat is None) != (reading.lon is None):
-        raise ParameterError("--lat and --lon go together")
+    reading = ReadOptions.from_keywords(options, ReadOptions._fields)
     check_not_twice(options["inputs"])
     if "-" in options["inputs"] and options.get("to") == "-":
         raise ParameterError("standard input can be read only once")
@@ -105,20 +102,20 @@ def _status_of(attempt: Callable[[], None], report: Report) -> int:
         attempt()
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
-    except MemoryError:
-        report.fail(_OUT_OF_MEMORY)
-    except (HdbgeoError, OSError) as error:
-        report.fail(str(error))
-        return 2 if isinstance(error, ParameterError) else 1
     except Exception as error:
-        if "can't start new thread" in str(error) or "failed to map segment" in str(error):
-            report.fail(_OUT_OF_MEMORY)
-        elif os.environ.get("HDBGEO_DEBUG"):
-            report.fail(traceback.format_exc())
-        else:
-            report.fail(
-                f"unexpected {error!r}. This is a bug in hdbgeo; HDBGEO_DEBUG=1 shows where"
-            )
-    else:
-        return 0
-    return 1
+        report.fail(_message_for(error))
+        return 2 if isinstance(error, ParameterError) else 1
+    return 0
+
+
+def _message_for(error: Exception) -> str:
+    cannot_map = re.search("new thread|map segment|shared object|worker thread", str(error))
+    if isinstance(error, MemoryError) or (cannot_map and is_address_space_limited()):
+        return _OUT_OF_MEMORY
+    if isinstance(error, HdbgeoError | OSError):
+        return str(error)
+    if "can't start new thread" in str(error):
+        return "the system allows no more threads. Try --threads 1"
+    if os.environ.get("HDBGEO_DEBUG"):
+        return traceback.format_exc()
+    return f"unexpected {error!r}. This is a bug in hdbgeo; HDBGEO_DEBUG=1 shows where"

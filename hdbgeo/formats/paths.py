@@ -5,7 +5,7 @@ import re
 import stat
 
 from hdbgeo.errors import OutputError, ParameterError
-from hdbgeo.formats.names import format_of
+from hdbgeo.formats.read.collections import kind_of_file
 
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 _REGISTRY = re.compile(rb'"hdbgeo_(registry|state)"\s*:')
@@ -39,13 +39,19 @@ def check_apart(inputs: tuple[str, ...], outputs: list[str]) -> None:
         written.add(identity)
 
     nestings = [(inner, outer) for inner in (*inputs, *outputs) for outer in outputs]
-    # An input folder is read for its Parquet files only.
-    readable = [
-        path for path in outputs if format_of(path) == "parquet" or not os.path.splitext(path)[1]
-    ]
-    for inner, outer in nestings + [(inner, outer) for inner in readable for outer in inputs]:
+    nestings += [(inner, outer) for inner in outputs for outer in inputs if _is_read(inner, outer)]
+    for inner, outer in nestings:
         if inner != "-" and os.path.realpath(inner).startswith(os.path.realpath(outer) + os.sep):
             raise ParameterError(f"{inner} lies inside the folder {outer}: keep the two apart")
+
+
+def _is_read(path: str, folder: str) -> bool:
+    """Whether the next run would take this file in. Beside Parquet files, others are left out."""
+    kind = kind_of_file(path)
+    if kind == "parquet" or not os.path.splitext(path)[1]:
+        return True
+    beside = (name for _, _, names in os.walk(folder) for name in names)
+    return kind is not None and not any(kind_of_file(name) == "parquet" for name in beside)
 
 
 def check_not_twice(inputs: tuple[str, ...]) -> None:

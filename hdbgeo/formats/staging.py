@@ -40,7 +40,25 @@ class Staging:
         self._lock = threading.RLock()
         self._aside: dict[str, int] = {}  # each temporary path, and a descriptor that locks it
         self._moves: list[tuple[str, Callable[[], None]]] = []
+        self._held = contextlib.ExitStack()
+        self._descriptors: list[int] = []
         self.on_discard: list[Callable[[], None]] = []
+        self.outputs: list[str] = []
+        self.replaced: list[str] = []  # the outputs but for the registry, which is updated
+
+    def __enter__(self) -> "Staging":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """For a caller whose process goes on."""
+        self.discard()
+        self._held.close()
+        for descriptor in self._descriptors:
+            os.close(descriptor)
+
+    def hold(self, lock: contextlib.AbstractContextManager[None]) -> None:
+        """Take a lock, and keep it until the outputs are in place."""
+        self._held.enter_context(lock)
 
     def check(
         self,
@@ -52,6 +70,7 @@ class Staging:
     ) -> None:
         """Refuse now what would fail, or destroy data, after the work. The last two are outputs."""
         check_apart(inputs, outputs)
+        self.outputs, self.replaced = outputs, [path for path in outputs if path != registry]
         for path in outputs:
             with _writing(path):
                 if path == folder:
@@ -107,6 +126,7 @@ class Staging:
                 with _writing(path):
                     move()
             self._moves.clear()
+        self._held.close()
 
     def discard(self) -> None:
         """Remove whatever is still aside. The lock is kept, so nothing more can be written."""
@@ -128,6 +148,7 @@ class Staging:
                 os.mkdir(aside)
             flags = os.O_RDONLY if is_folder else os.O_WRONLY | os.O_CREAT | os.O_EXCL
             held = self._aside[aside] = os.open(aside, flags, 0o600 if earlier else 0o666)
+            self._descriptors.append(held)
         with contextlib.suppress(OSError):  # not every file system has locks
             fcntl.flock(held, fcntl.LOCK_EX)
         if earlier:

@@ -1,14 +1,11 @@
 """`hdbgeo cluster --scheduler`."""
 
 import os
-from typing import Any
 
-import pyarrow as pa
-
-from hdbgeo.api.algorithms import as_hybrid
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.paths import is_stream
-from hdbgeo.jobs.delivery import Names, check_registry, deliver
+from hdbgeo.jobs.clusters import begin, finish, publish
+from hdbgeo.jobs.loading import accept_rows
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.parameters import Parameters
 from hdbgeo.tiled.context import Context
@@ -20,39 +17,35 @@ from hdbgeo.tiled.scratch import Scratch
 def cluster_on_dask(
     job: Job, parameters: Parameters, outputs: Outputs, scheduler: str, workers: int | None
 ) -> None:
-    _refuse_what_cannot_work(job, as_hybrid(parameters), outputs)
+    _refuse_what_cannot_work(job, parameters.as_hybrid(), outputs)
     if workers and scheduler != "local":
         raise ParameterError(
             "--threads sets the workers of --scheduler local; a running cluster has its own"
         )
     folder = outputs.labeled.path if outputs.labeled else None
-    job.staging.check(job.inputs, outputs.paths(), folder=folder, registry=outputs.registry)
-    check_registry(job, outputs)
-    pieces = split_inputs(job.inputs)
+    begin(job, outputs, folder)
+    pieces = split_inputs(job.inputs, job.reading.layer, job.report.warn)
     beside = next((path for path in outputs.paths() if not is_stream(path)), "hdbgeo")
     scratch = Scratch(job.staging.scratch(os.path.realpath(beside)))
-    context = Context(as_hybrid(parameters), job.reading, scratch, bool(outputs.footprints))
+    context = Context(parameters.as_hybrid(), job.reading, scratch, bool(outputs.footprints))
 
     from hdbgeo.tiled import dask_pool
 
     job.staging.on_discard.append(dask_pool.kill_local_workers)
     with dask_pool.connect(scheduler, workers, scratch.folder) as pool:
         run = TiledRun(context, pieces, pool, job.report.warn)
-        found = run.cluster()
-
-        def write_rows(names: Names | None, _: pa.Table) -> dict[str, Any]:
-            if folder:
-                with job.staging.folder(folder) as aside:
-                    run.write(aside, names.ids if names else None)
-            moved = sum(entry.stat().st_size for entry in os.scandir(scratch.folder))
-            usage = {
-                "workers": pool.workers,
-                "scratch_bytes": moved,
-                "worker_peak_bytes": pool.peak_bytes(),
-            }
-            return {"dask": run.statistics | usage}
-
-        deliver(job, outputs, found._replace(parameters=parameters), write_rows)
+        provenance = run.read()
+        accept_rows(job, provenance.tallies)
+        found = publish(job, outputs, run.cluster())
+        if folder:
+            with job.staging.folder(folder) as aside:
+                run.write(aside, found.ids())
+        usage = {
+            "workers": pool.workers,
+            "scratch_bytes": sum(entry.stat().st_size for entry in os.scandir(scratch.folder)),
+            "worker_peak_bytes": pool.peak_bytes(),
+        }
+        finish(job, outputs, parameters, provenance, found, dask=run.statistics | usage)
 
 
 def _refuse_what_cannot_work(job: Job, parameters: Parameters, outputs: Outputs) -> None:

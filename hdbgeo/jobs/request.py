@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.names import EXTENSIONS, format_of, split_name
 from hdbgeo.formats.paths import is_stream
-from hdbgeo.formats.read.records import ReadOptions
 from hdbgeo.formats.staging import Staging
+from hdbgeo.reading import ReadOptions
 
 
 class Report(Protocol):
@@ -25,6 +25,7 @@ class Job(NamedTuple):
     reading: ReadOptions
     report: Report
     staging: Staging
+    allow_empty: bool = False
 
 
 class Target(NamedTuple):

@@ -4,105 +4,96 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.api.clustering import STRAGGLER_PROBABILITY
-from hdbgeo.api.functions import snap as nearest
-from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import Kind, kind_of, whole
-from hdbgeo.formats.read.numbers import read_numbers
-from hdbgeo.formats.read.points import Points, read_points
-from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.formats.tables import text_column
-from hdbgeo.formats.typed import native_type, to_type
-from hdbgeo.jobs.files import load_rows, save, tell_written
+from hdbgeo.arrays import Bools, Floats
+from hdbgeo.core.cloud import on_sphere
+from hdbgeo.errors import InputError, ignore
+from hdbgeo.formats.read.inputs import pieces_of
+from hdbgeo.jobs.account import close
+from hdbgeo.jobs.loading import load
 from hdbgeo.jobs.request import Job, Target
-from hdbgeo.native.kernel import Array
+from hdbgeo.jobs.saving import save
+from hdbgeo.lengths import to_metres
+from hdbgeo.log.loading import read_log
+from hdbgeo.log.rows import row_columns, rows_layer
+from hdbgeo.log.unusable import review
 from hdbgeo.native.progress import announce
-from hdbgeo.rows import points_layer, take_or_null
+from hdbgeo.pipeline import STRAGGLER_PROBABILITY
+from hdbgeo.reading import ReadOptions
+from hdbgeo.stops.snap import nearest_rows
+from hdbgeo.tables.columns import Column, Kind, columns_of, take_or_null, whole
+from hdbgeo.tables.json_values import unpacked
+from hdbgeo.tables.numbers import read_numbers
+from hdbgeo.tables.text import text_of
+from hdbgeo.tables.typed import native_type, to_type
 from hdbgeo.wording import counted, describe
-
-_TELLING = ("cluster", "probability", "stop_id", "merged_into", "location_type", "stop_lat")
 
 
 def snap(job: Job, to: str, max_distance: str | None, target: Target) -> None:
     job.staging.check((*job.inputs, to), [target.path])
     announce("reading")
     lat, lon, ids = _read_targets(job, to)
-    points, cloud, _ = load_rows(job)
+    log, observations = load(job)
     announce("snapping")
-    found, metres = nearest(*cloud.keys, lat, lon, max_distance=max_distance)
+    max_m = None if max_distance is None else to_metres(max_distance)
+    found, metres = nearest_rows(observations.cloud, on_sphere(lat, lon), max_m)
+    places = {"snap_lat": pa.array(lat), "snap_lon": pa.array(lon)}
     columns = {name: take_or_null(values, found) for name, values in ids.items()}
-    columns["snap_distance_m"] = pa.array(metres, from_pandas=True)
-    columns["snap_lat"], columns["snap_lon"] = (
-        take_or_null(pa.array(v), found) for v in (lat, lon)
-    )
+    columns["snap_distance_m"] = metres
+    columns |= {name: take_or_null(values, found) for name, values in places.items()}
     announce("writing")
-    save(job, points_layer("snapped", points, columns), target)
-    job.staging.commit()
+    save(job, rows_layer("snapped", log, row_columns(observations, columns)), target)
     metres = metres[found >= 0]
-    job.report.say(f"snapped {len(metres):,} of {counted(cloud.rows, 'point')}")
+    lines = [f"snapped {len(metres):,} of {counted(len(found), 'point')}"]
     if len(metres):
         median, most = describe(float(np.median(metres))), describe(metres.max())
-        job.report.say(f"half of them within {median} of their stop, all within {most}")
-    tell_written(job, [target.path])
+        lines.append(f"half of them within {median} of their stop, all within {most}")
+    close(job, log.provenance, lines)
 
 
-def _read_targets(job: Job, path: str) -> tuple[Array, Array, dict[str, pa.Array]]:
+def _read_targets(job: Job, path: str) -> tuple[Floats, Floats, dict[str, pa.Array]]:
     """The places that attract a request, and what they are called."""
     # Rows without a position were reported when the file was made.
-    points = read_points((path,), ReadOptions(only=_TELLING), lambda _: None)
-    table = points.table
-    names = [name for name in ("cluster", "stop_id") if name in table.column_names]
-    if not table.num_rows:
+    log = read_log(pieces_of((path,), None, ignore), ReadOptions(), ignore)
+    review(log.provenance.tallies, False, ignore)
+    ((lat, lon, _),) = log.ends
+    columns = {column.name: column for column in columns_of(unpacked(log.table))}
+    names = [name for name in columns if name in ("cluster", "stop_id")]
+    if not len(lat):
         job.report.warn(f"{path} holds no stops")
-        return (
-            points.lat,
-            points.lon,
-            {name: pa.array([], pa.int64()) for name in names or ["cluster"]},
-        )
+        return lat, lon, {name: pa.array([], pa.int64()) for name in names or ["cluster"]}
     if not names:
         raise InputError(
             f"{path} has no column 'cluster' or 'stop_id'. --to takes labeled points, centroids, "
             "a registry or a GTFS stops.txt"
         )
-    if _is_labeled(points) and table.column_names.index(names[-1]) < table.column_names.index(
-        "cluster"
-    ):
-        names.pop()  # the rides' own column, not the registry's
-    ids, attracts = {name: _ids(table, name) for name in names}, _attracts(points)
+    if _is_labeled(columns):  # a stop_id before the results is the rides' own, not the registry's
+        names = names[names.index("cluster") :]
+    ids = {name: _ids(columns[name], "stop_lat" in columns) for name in sorted(names)}
+    attracts = _attracts(columns, ~np.isnan(lat))
     nameless = attracts & np.all([np.asarray(values.is_null()) for values in ids.values()], axis=0)
     if nameless.any():
         job.report.warn(
             f"{path} has {counted(nameless.sum(), 'stop')} without an id, left out here"
         )
     attracts &= ~nameless
-    return (
-        points.lat[attracts],
-        points.lon[attracts],
-        {name: ids[name].filter(attracts) for name in ids},
-    )
+    return lat[attracts], lon[attracts], {name: ids[name].filter(attracts) for name in ids}
 
 
-def _is_labeled(points: Points) -> bool:
-    return {"cluster", "probability"} <= set(points.table.column_names)
+def _is_labeled(columns: dict[str, Column]) -> bool:
+    return {"cluster", "probability"} <= columns.keys()
 
 
-def _attracts(points: Points) -> Array:
-    table, attracts = points.table, ~np.isnan(points.lat)
-    index = {name: number for number, name in enumerate(table.column_names)}
-    if _is_labeled(points):
-        attracts &= read_numbers(table, index["probability"])[0] >= STRAGGLER_PROBABILITY
-    elif "merged_into" in index:
-        attracts &= np.asarray(pc.equal(text_column(table, index["merged_into"]).fill_null(""), ""))
-    elif "location_type" in index:  # in GTFS, vehicles halt at type 0 only
-        attracts &= ~(read_numbers(table, index["location_type"])[0] > 0)
-    return attracts
+def _attracts(columns: dict[str, Column], usable: Bools) -> Bools:
+    if _is_labeled(columns):
+        return usable & (read_numbers(columns["probability"])[0] >= STRAGGLER_PROBABILITY)
+    if "merged_into" in columns:
+        return usable & np.asarray(pc.equal(text_of(columns["merged_into"]).fill_null(""), ""))
+    if "location_type" in columns:  # in GTFS, vehicles halt at type 0 only
+        return usable & ~(read_numbers(columns["location_type"])[0] > 0)
+    return usable
 
 
-def _ids(table: pa.Table, name: str) -> pa.Array:
-    index = table.column_names.index(name)
-    column, kind = table.column(index), kind_of(table.field(index))
-    wanted = native_type(column, kind)
-    is_gtfs = kind == Kind.CELL and "stop_lat" in table.column_names  # whose ids are text
-    return to_type(
-        whole(column), kind, wanted if pa.types.is_integer(wanted) and not is_gtfs else pa.string()
-    )
+def _ids(column: Column, is_gtfs: bool) -> pa.Array:
+    wanted = native_type(column.values, column.kind)
+    is_text = not pa.types.is_integer(wanted) or (is_gtfs and column.kind == Kind.CELL)
+    return to_type(whole(column.values), column.kind, pa.string() if is_text else wanted)

@@ -3,19 +3,22 @@
 import math
 import sys
 
-from hdbgeo.api.hierarchy import Hierarchy, Table
-from hdbgeo.jobs.files import load_rows, tell_written
+from hdbgeo.arrays import Table
+from hdbgeo.core.clustertree import build_cluster_tree
+from hdbgeo.jobs.account import close
+from hdbgeo.jobs.loading import load
 from hdbgeo.jobs.request import Job
 from hdbgeo.parameters import Parameters
 from hdbgeo.stops.sweep import steady_ranges
+from hdbgeo.stops.sweep_table import sweep_table
 
 _FORMATS = {"eps_m": ".10g", "median_radius_m": ".2f", "agreement": ".4f"}
 
 
 def sweep(job: Job, parameters: Parameters, values: list[float] | None, path: str) -> None:
     job.staging.check(job.inputs, [path])
-    tree = Hierarchy(load_rows(job).cloud, parameters)
-    table = tree.sweep(values, selection=parameters.selection, center=parameters.center)
+    log, observations = load(job)
+    table = sweep_table(build_cluster_tree(observations.cloud, parameters), parameters, values)
     rows = _cells(table)
     if path == "-" and sys.stdout and sys.stdout.isatty():
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -25,18 +28,16 @@ def sweep(job: Job, parameters: Parameters, values: list[float] | None, path: st
     job.report.finish()
     with job.staging.file(path) as file:
         file.write("".join(line + "\n" for line in lines).encode())
-    job.staging.commit()
     ranges = [
         f"{low:g} m to {high:g} m" + " (which is plain HDBSCAN)" * bool(low == 0)
         for low, high in steady_ranges(table["eps_m"], table["steady"])
     ]
-    job.report.say(
+    advice = (
         f"the result hardly changes from {', and from '.join(ranges)}"
         if ranges
         else "the result changes at every step: try values that lie closer together"
     )
-    if path != "-":
-        tell_written(job, [path])
+    close(job, log.provenance, [advice])
 
 
 def _cells(table: Table) -> list[list[str]]:

@@ -10,16 +10,14 @@ Python instead.
 
 import struct
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hdbgeo.native import cache, plain
 from hdbgeo.native.fingerprint import fingerprint, helpers
 from hdbgeo.native.threads import parallel, spans
 
-Array: TypeAlias = NDArray[Any]
 Arguments = ParamSpec("Arguments")
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import free_name
-from hdbgeo.formats.read.systems import is_wgs84
+from hdbgeo.positions.systems import system_key
+from hdbgeo.tables.columns import free_name
 
 VERSION = 1
 _MEMBER = "hdbgeo_registry"
@@ -104,7 +104,7 @@ def _parse(text: str) -> Registry:
     members.pop("bbox", None)
     if (crs := members.pop("crs", None)) is not None:
         system = msgspec.json.decode(crs, type=dict[str, Any] | None)
-        if system and not is_wgs84(dict(system["properties"])["name"]):
+        if system and system_key(dict(system["properties"])["name"]):
             raise ValueError("its coordinates are not in WGS 84 (EPSG:4326)")
 
     stops = []

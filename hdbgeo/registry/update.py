@@ -6,8 +6,8 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.core.sphere import to_degrees
-from hdbgeo.native.kernel import Array
 from hdbgeo.registry.file import Record, Registry, Stop, StopId
 from hdbgeo.registry.matching import Matches, Places, match, vectors_m
 
@@ -20,22 +20,22 @@ _MOST_PULL_M = 3.0
 class Sighting(NamedTuple):
     """One run's clusters."""
 
-    lat: Array
-    lon: Array
-    radius_m: Array
-    size: Array
+    lat: Floats
+    lon: Floats
+    radius_m: Floats
+    size: Int64s
     groups: list[str] | None
     date: str
 
 
-class Entered(NamedTuple):
+class Entry(NamedTuple):
     ids: list[StopId | None]  # for each cluster
     names: list[str | None]
     new_stops: int
     changed: bool
 
 
-def enter(registry: Registry, run: Sighting) -> Entered:
+def enter(registry: Registry, run: Sighting) -> Entry:
     """Update the registry, unless it has seen this very run before."""
     state, stops = registry.state, registry.stops
     known, has_nameless = len(stops), any(stop.record.stop_id is None for stop in stops)
@@ -62,7 +62,7 @@ def enter(registry: Registry, run: Sighting) -> Entered:
     else:
         stop_of = np.where(found.stop_of >= 0, found.stop_of, found.best_stop)
     chosen = [stops[index] if index >= 0 else None for index in stop_of]
-    return Entered(
+    return Entry(
         [stop and stop.record.stop_id for stop in chosen],
         [stop and _name(stop) for stop in chosen],
         len(stops) - known,
@@ -103,7 +103,7 @@ def _give_ids(registry: Registry) -> None:
             registry.state.next_id += 1
 
 
-def _add_and_link(registry: Registry, run: Sighting, found: Matches) -> Array:
+def _add_and_link(registry: Registry, run: Sighting, found: Matches) -> Int64s:
     """Add a stop for each cluster without one, and note splits and merges. Returns their stops."""
     stops, stop_of = registry.stops, found.stop_of.copy()
     for cluster in np.flatnonzero(stop_of < 0):
@@ -122,7 +122,7 @@ def _add_and_link(registry: Registry, run: Sighting, found: Matches) -> Array:
     return stop_of
 
 
-def _record(stops: list[Stop], stop_of: Array, run: Sighting, number: int) -> None:
+def _record(stops: list[Stop], stop_of: Int64s, run: Sighting, number: int) -> None:
     """A position is a running mean, in which one run pulls by no more than a few metres."""
     seen = [stops[index] for index in stop_of]
     known = [

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import shapely
 
-from hdbgeo.native.kernel import Array
+from hdbgeo.arrays import Floats, Int32s, Int64s, Shapes
 
 _BASEMAP_HOST = "https://tiles.openfreemap.org"
 # The browser itself then refuses any other connection.
@@ -23,12 +23,12 @@ _POLICY = (
 class View(NamedTuple):
     """The stops at one eps."""
 
-    lat: Array
-    lon: Array
-    size: Array
-    radius_m: Array
+    lat: Floats
+    lon: Floats
+    size: Int64s
+    radius_m: Floats
     noise: int
-    labels: Array  # of the points that are shown
+    labels: Int32s  # of the points that are shown
 
 
 class Content(NamedTuple):
@@ -36,13 +36,13 @@ class Content(NamedTuple):
     views: dict[float, View]
     eps: float  # the run's own view, which alone has details and footprints
     details: dict[str, list[Any]]
-    footprints: Array | None
-    lat: Array  # the points that are shown
-    lon: Array
+    footprints: Shapes | None
+    lat: Floats  # the points that are shown
+    lon: Floats
 
 
 def render(content: Content, basemap: bool) -> bytes:
-    order = sorted(content.views)
+    order, own_view = sorted(content.views), content.views[content.eps]
     outlines = [] if content.footprints is None else shapely.to_geojson(content.footprints)
     data = {
         "parameters": content.parameters,
@@ -58,6 +58,7 @@ def render(content: Content, basemap: bool) -> bytes:
     library, own = Path(package.origin).with_name("srcjs"), files("hdbgeo.render")
     parts = {
         "policy": _POLICY.format(host=_BASEMAP_HOST * basemap).encode(),
+        "points": b"%d" % (own_view.noise + own_view.size.sum()),
         "library_css": (library / "maplibre-gl.css").read_bytes(),
         "library_js": (library / "maplibre-gl.js").read_bytes(),
         # Without "<", no text can end the element that holds it.
@@ -68,5 +69,5 @@ def render(content: Content, basemap: bool) -> bytes:
     return re.sub(rb"\{\{(\w+)\}\}", lambda name: parts[name[1].decode()], template)
 
 
-def _as_list(array: Array) -> list[Any]:
+def _as_list(array: Floats | Int32s | Int64s) -> list[Any]:
     return (np.round(array, 7) if array.dtype.kind == "f" else array).tolist()

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from hdbgeo.formats.read.records import ReadOptions
 from hdbgeo.parameters import Parameters
+from hdbgeo.reading import ReadOptions
 from hdbgeo.tiled.scratch import Scratch
 
 TILE_SITES = 1_000_000

@@ -10,14 +10,15 @@ from typing import Any
 import dask
 import distributed
 
-import hdbgeo
 from hdbgeo.errors import HdbgeoError
 from hdbgeo.machine import peak_bytes, usable_cores
 from hdbgeo.native.progress import advance
 from hdbgeo.native.threads import running
+from hdbgeo.version import VERSION
 
 _PATIENCE_S = 10
 _IDLE_WORKER_BYTES = 400 << 20
+_USABLE_MEMORY = 0.8  # of its limit, Dask pauses a worker; and at 0.95 it kills it
 _SETTINGS = {
     "distributed.diagnostics.nvml": False,
     "distributed.worker.profile.enabled": False,
@@ -32,18 +33,20 @@ class ClusterError(HdbgeoError):
 class DaskPool:
     def __init__(self, client: Any) -> None:
         self._client = client
+        # The scheduler unpacks each task too, so it must be able to import what they name.
+        _check_version("the scheduler", client.run_on_scheduler(_describer())[0], VERSION)
         self._await_workers()
         workers = client.run(_describer())
         for address, (version, _, _) in workers.items():
-            _check_version(address, version, hdbgeo.__version__)
+            _check_version(f"the worker {address}", version, VERSION)
         self.tasks_per_worker = max(threads for _, _, threads in workers.values())
-        memory = min(limit or 1 << 62 for _, limit, _ in workers.values())
+        memory = int(_USABLE_MEMORY * min(limit or 1 << 62 for _, limit, _ in workers.values()))
         self.task_bytes = max(memory - _IDLE_WORKER_BYTES, memory // 4)
         self.workers = len(workers)
 
     def map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
         futures = [
-            self._client.submit(_run, _Call(hdbgeo.__version__, task, these), pure=False)
+            self._client.submit(_run, _Call(VERSION, task, these), pure=False)
             for these in arguments
         ]
         results, waiting = dict[Any, Any](), set(futures)
@@ -77,27 +80,29 @@ class _Call:
 
 
 def _run(call: _Call) -> Any:
-    _check_version(distributed.get_worker().address, hdbgeo.__version__, call.version)
+    _check_version(f"the worker {distributed.get_worker().address}", VERSION, call.version)
     with running(1):
         return call.task(*call.arguments)
 
 
-def _check_version(worker: str, version: str | None, wanted: str) -> None:
+def _check_version(who: str, version: str | None, wanted: str) -> None:
     if version != wanted:
         has = f"hdbgeo {version}" if version else "no hdbgeo"
         raise ClusterError(
-            f"the worker {worker} has {has}. Install hdbgeo {wanted} on every worker"
+            f"{who} has {has}. Install hdbgeo {wanted} on the scheduler and on every worker"
         )
 
 
 def _describer() -> Callable[..., tuple[str | None, int | None, int]]:
-    """A nested function travels whole, so it also runs on a worker without hdbgeo."""
+    """A nested function travels whole, so it also runs where there is no hdbgeo."""
 
     def describe(dask_worker):  # type: ignore[no-untyped-def]
         try:
             version = __import__("hdbgeo").__version__
         except ImportError:
             version = None
+        if not hasattr(dask_worker, "memory_manager"):  # the scheduler
+            return version, None, 0
         return version, dask_worker.memory_manager.memory_limit, dask_worker.state.nthreads
 
     return describe

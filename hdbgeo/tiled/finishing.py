@@ -4,33 +4,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.api.clustering import Centroids
-from hdbgeo.api.hierarchy import Hierarchy
+from hdbgeo.arrays import Records, Shapes
+from hdbgeo.core.clustertree import tree_of_forest
 from hdbgeo.core.forest import Forest
-from hdbgeo.native.kernel import Array
+from hdbgeo.observations import Observations
+from hdbgeo.pipeline import select_clusters
+from hdbgeo.stops.table import Centroids
 from hdbgeo.tiled.context import Context
 from hdbgeo.tiled.scratch import ANSWER, cloud_of
 
 UNIT_SHIFT = 32
 
 
-class Finished(NamedTuple):
+class UnitClusters(NamedTuple):
     """The clusters of one unit of work: a tile's inner components, or some merged ones."""
 
     centroids: Centroids
-    lowest: Array  # each cluster's lowest site, which decides its number among equals
-    footprints: Array | None
+    lowest: Records  # each cluster's lowest site, which decides its number among equals
+    footprints: Shapes | None
 
 
-def finish(context: Context, unit: int, sites: Array, forest: Forest) -> tuple[Array, Finished]:
+def finish(
+    context: Context, unit: int, sites: Records, forest: Forest
+) -> tuple[Records, UnitClusters]:
     """An answer for each site. Its cluster is still the unit and the cluster's number within it."""
-    known = forest, np.arange(len(sites), dtype=np.int32)
-    result = Hierarchy(cloud_of(sites), context.parameters, forest=known).clustering(
-        context.parameters
-    )
+    cloud, of_row = cloud_of(sites), np.arange(len(sites), dtype=np.int32)
+    tree = tree_of_forest(cloud, forest, of_row, context.parameters)
+    result = select_clusters(Observations(cloud), tree, context.parameters)
     answers = np.empty(len(sites), ANSWER)
     for name, values in result.columns().items():
         answers[name] = values
     answers["cluster"] |= unit << UNIT_SHIFT  # which leaves -1 as it is
     footprints = result.footprints() if context.footprints else None
-    return answers, Finished(result.centroids, sites[result.example_rows()], footprints)
+    return answers, UnitClusters(result.centroids, sites[result.lowest_members], footprints)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Int32s, Int64s
 from hdbgeo.core.forest import Forest
 from hdbgeo.core.unions import lightest_forest
 from hdbgeo.errors import InputError
-from hdbgeo.native.kernel import Array
 from hdbgeo.tiled.context import Context
-from hdbgeo.tiled.finishing import Finished, finish
+from hdbgeo.tiled.finishing import UnitClusters, finish
 from hdbgeo.tiled.scratch import ANSWER, cloud_of, sites_of
 
 _MERGED = np.dtype([("index", "i4"), ("answer", ANSWER)])
@@ -18,13 +18,13 @@ _MERGED = np.dtype([("index", "i4"), ("answer", ANSWER)])
 class Fragments(NamedTuple):
     """In order of their tiles."""
 
-    tile: Array
-    start: Array  # in the tile's border sites
-    size: Array
+    tile: Int64s
+    start: Int64s  # in the tile's border sites
+    size: Int64s
 
 
 def pack(
-    fragments: Fragments, component: Array, usual_sites: int, most_sites: int
+    fragments: Fragments, component: Int32s, usual_sites: int, most_sites: int
 ) -> list[Fragments]:
     """Units of whole components, of about the usual size where the components allow."""
     sizes = np.bincount(component, fragments.size).astype(np.int64)
@@ -43,7 +43,7 @@ def pack(
     return [Fragments(*(column[group] for column in fragments)) for group in groups]
 
 
-def merge(context: Context, unit: int, fragments: Fragments) -> Finished:
+def merge(context: Context, unit: int, fragments: Fragments) -> UnitClusters:
     """Leaves an answer for each site of each fragment, in order."""
     first = np.cumsum(fragments.size) - fragments.size
     shift = np.repeat(first, fragments.size).astype(np.int32)

@@ -2,93 +2,113 @@
 
 import os
 import shutil
-import zlib
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hdbgeo.api.clustering import COLUMNS
+from hdbgeo.arrays import Floats, Int32s, Int64s, Records
 from hdbgeo.core.levels import EARTH_RADIUS_M, STEP_M
-from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import Kind, columns_of, kind_of
-from hdbgeo.formats.read import sources
+from hdbgeo.errors import Warn, blaming, ignore
+from hdbgeo.formats.read.inputs import Piece, is_parquet, pieces_of
 from hdbgeo.formats.read.parquet import open_parquet
-from hdbgeo.formats.read.points import Piece, Points, blaming, read_piece
-from hdbgeo.formats.read.skipped import Tally
-from hdbgeo.formats.typed import Cells, classify
 from hdbgeo.formats.write.arrow import GEOMETRY, native_schema
 from hdbgeo.formats.write.parquet import write_parquet
 from hdbgeo.formats.write.records import flat_table
-from hdbgeo.native.kernel import Array
-from hdbgeo.rows import points_layer, take_or_null, usable_rows
+from hdbgeo.log.assembly import Decisions, Evidence, Provenance
+from hdbgeo.log.loading import checksum_of, read_again, read_log
+from hdbgeo.log.rows import row_columns, rows_layer
+from hdbgeo.observations import observe
+from hdbgeo.pipeline import ROW_COLUMNS
+from hdbgeo.positions import placeholders
 from hdbgeo.stops import rounding
+from hdbgeo.tables.columns import Column, Kind, columns_of, take_or_null
+from hdbgeo.tables.typed import Cells, classify, to_type
 from hdbgeo.tiled.context import PIECE_ROWS, Context
 from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, sites_of, vectors_of
 from hdbgeo.tiled.tiling import Tiling, sample_of
 
 
-class Scanned(NamedTuple):
-    tally: Tally
+class Scan(NamedTuple):
+    """What the client needs to know of one piece."""
+
+    provenance: Provenance
+    evidence: Evidence
+    decisions: Decisions
+    checksum: int
     points: int
     warnings: list[str]
-    remarks: tuple[str, ...]
     schema: pa.Schema  # a column that is all empty has the null type
-    groups: pa.Table | None
-    sample: Array  # of sites, to plan the tiles
-    rounding: Array  # some latitudes and longitudes, to notice a coarse grid
+    beyond_floats: list[str]  # the columns with whole numbers that a float would change
+    groups: Column | None
+    sample: Records  # of sites, to plan the tiles
+    rounding: Floats  # some latitudes and longitudes, to notice a coarse grid
 
 
-def split_inputs(inputs: tuple[str, ...], most_rows: int = PIECE_ROWS) -> list[Piece]:
+def split_inputs(
+    inputs: tuple[str, ...], layer: str | None, warn: Warn, most_rows: int = PIECE_ROWS
+) -> list[Piece]:
     """Whole files, but for Parquet runs of row groups. Only footers are read."""
     pieces = []
-    for source in map(os.path.abspath, inputs):
-        for path in sources.files_of(source):
-            with blaming(path):
-                if not sources.is_parquet(path):
-                    pieces.append(Piece(path, source))
-                    continue
-                with pa.OSFile(path) as file:
-                    footer = open_parquet(file).metadata
-            first = first_row = rows = 0
-            for group in range(footer.num_row_groups):
-                if rows and rows + footer.row_group(group).num_rows > most_rows:
-                    pieces.append(Piece(path, source, range(first, group), first_row))
-                    first, first_row, rows = group, first_row + rows, 0
-                rows += footer.row_group(group).num_rows
-            pieces.append(Piece(path, source, range(first, footer.num_row_groups), first_row))
+    for file in pieces_of(tuple(map(os.path.abspath, inputs)), layer, warn):
+        with blaming(file.path, pa.ArrowException):
+            if not is_parquet(file.path):
+                pieces.append(file)
+                continue
+            with pa.OSFile(file.path) as opened:
+                footer = open_parquet(opened).metadata
+        first = first_row = rows = 0
+        for group in range(footer.num_row_groups):
+            if rows and rows + footer.row_group(group).num_rows > most_rows:
+                pieces.append(file._replace(row_groups=range(first, group), first_row=first_row))
+                first, first_row, rows = group, first_row + rows, 0
+            rows += footer.row_group(group).num_rows
+        pieces.append(
+            file._replace(row_groups=range(first, footer.num_row_groups), first_row=first_row)
+        )
     return pieces
 
 
-def scan(context: Context, index: int, piece: Piece) -> Scanned:
+def scan(context: Context, index: int, piece: Piece, decided: Decisions | None) -> Scan:
     warnings: list[str] = []
-    points, cloud, groups = usable_rows(read_piece(piece, context.reading, warnings.append))
+    log = read_log([piece], context.reading, warnings.append, decided)
+    cloud, _, groups = observe(log.ends, log.weight, log.group)
     sites, of_row = sites_of(cloud)
     context.scratch.save(sites, "sites", index)
     context.scratch.save(of_row, "rows", index)
-    context.scratch.save(np.array([_checksum(points)]), "checksum", index)
-    table = flat_table(points.table, [GEOMETRY])
-    schema = pa.schema(
-        field.with_type(pa.null()) if _is_blank(column, kind_of(given)) else field
-        for field, (given, column) in zip(native_schema(table), columns_of(table), strict=True)
+    table = flat_table(log.table, [GEOMETRY])
+    columns = list(zip(native_schema(table), columns_of(table), strict=True))
+    census = log.evidence.census and [placeholders.total(log.evidence.census)]
+    return Scan(
+        log.provenance,
+        log.evidence._replace(census=census),
+        log.decisions,
+        checksum_of(log),
+        cloud.points,
+        warnings,
+        pa.schema(f.with_type(pa.null()) if _is_blank(column) else f for f, column in columns),
+        [field.name for field, column in columns if _is_beyond_floats(column, field.type)],
+        groups,
+        sample_of(sites, context.tile_sites),
+        np.array([rounding.sample(key)[:256] for key in cloud.keys]),
     )
-    degrees = np.array([rounding.sample(key)[:256] for key in cloud.keys])
-    sample = sample_of(sites, context.tile_sites)
-    return Scanned(
-        points.tallies[0], cloud.points, warnings, points.remarks, schema, groups, sample, degrees
-    )
 
 
-def _checksum(points: Points) -> int:
-    return zlib.crc32(points.lon.data, zlib.crc32(points.lat.data))
-
-
-def _is_blank(column: pa.ChunkedArray, kind: Kind) -> bool:
+def _is_blank(column: Column) -> bool:
     """Text without values says nothing of the column's type."""
-    return kind != Kind.NATIVE and classify(column) == Cells.EMPTY
+    return column.kind != Kind.NATIVE and classify(column.values) == Cells.EMPTY
 
 
-def route(context: Context, index: int, tiling: Tiling, group_of: Array) -> Array:
+def _is_beyond_floats(column: Column, kind: pa.DataType) -> bool:
+    if kind != pa.int64() or column.kind == Kind.CELL:  # a cell's number has up to 15 digits
+        return False
+    typed = (to_type(chunk, column.kind, kind) for chunk in column.values.chunks)
+    extremes = pc.min_max(pa.chunked_array(typed, kind)).as_py().values()
+    return any(abs(value or 0) > 2**53 for value in extremes)
+
+
+def route(context: Context, index: int, tiling: Tiling, group_of: Int32s) -> Int32s:
     """Write the piece's sites tile by tile, halos included. Returns how many each tile gets."""
     sites = context.scratch.load("sites", index)
     sites["group"] = group_of[sites["group"]]
@@ -108,29 +128,29 @@ class Part(NamedTuple):
 
     path: str
     schema: pa.Schema
+    decisions: Decisions
+    checksum: int  # of its piece, when that was first read
 
 
-def count_noise(context: Context, index: int, sections: Array) -> int:
+def count_noise(context: Context, index: int, sections: Int32s) -> int:
     answers, entries = _answers(context, index, sections)
     return int(np.count_nonzero(answers["cluster"][entries] < 0))
 
 
-def write_part(context: Context, index: int, piece: Piece, sections: Array, part: Part) -> None:
+def write_part(context: Context, index: int, piece: Piece, sections: Int32s, part: Part) -> None:
     answers, entries = _answers(context, index, sections)
-    columns = {name: answers[name][entries] for name in COLUMNS}
-    points = read_piece(piece, context.reading, lambda _: None)
-    if _checksum(points) != context.scratch.load("checksum", index)[0]:
-        raise InputError(f"{piece.path} changed during the run")
-    if os.path.exists(ids_path := context.scratch.path("ids")):
-        ids = pa.ipc.open_file(pa.memory_map(ids_path)).read_all().column(0)
-        columns["stop_id"] = take_or_null(ids, columns["cluster"])
+    columns = {name: answers[name][entries] for name in ROW_COLUMNS}
+    log = read_again([piece], context.reading, part.decisions, part.checksum)
+    ids = pa.ipc.open_file(pa.memory_map(context.scratch.path("ids"))).read_all()
+    columns |= {c.name: take_or_null(c.values, columns["cluster"]) for c in columns_of(ids)}
+    layer = rows_layer("labeled", log, row_columns(observe(log.ends, None, None), columns))
     aside = context.scratch.aside()
     with open(aside, "wb") as file:
-        write_parquet(points_layer("labeled", points, columns), file, lambda _: None, part.schema)
+        write_parquet(layer, file, ignore, part.schema)
     shutil.move(aside, part.path)
 
 
-def _answers(context: Context, index: int, sections: Array) -> tuple[Array, Array]:
+def _answers(context: Context, index: int, sections: Int32s) -> tuple[Records, Int64s]:
     """The piece's answers, which `sections` locates in each tile's; and each row's index."""
     scratch = context.scratch
     parts = (

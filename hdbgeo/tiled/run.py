@@ -7,22 +7,24 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.api.arrays import check_total_weight
-from hdbgeo.api.clustering import COLUMNS, Centroids
+from hdbgeo.arrays import Int32s, Records, Shapes
 from hdbgeo.core.numbering import size_order
 from hdbgeo.core.unions import components_of
-from hdbgeo.formats.columns import Warn, with_columns
-from hdbgeo.formats.read.points import Piece
-from hdbgeo.formats.read.skipped import judge
-from hdbgeo.formats.tables import group_rows, stack_groups
-from hdbgeo.formats.typed import common_type
-from hdbgeo.native.kernel import Array
+from hdbgeo.errors import Warn, ignore
+from hdbgeo.formats.read.inputs import Piece
+from hdbgeo.log.assembly import Evidence, Provenance, decide
 from hdbgeo.native.progress import announce
-from hdbgeo.rows import Found
-from hdbgeo.stops.rounding import coarse_grid_warning
+from hdbgeo.observations import check_size
+from hdbgeo.pipeline import ROW_COLUMNS
+from hdbgeo.stops.rounding import warn_of_coarse_grid
+from hdbgeo.stops.table import Centroids, Clusters
+from hdbgeo.tables.columns import Column
+from hdbgeo.tables.groups import group_rows
+from hdbgeo.tables.stacking import stack_columns, with_columns
+from hdbgeo.tables.typed import common_type
 from hdbgeo.tiled import pieces, tiles
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
-from hdbgeo.tiled.finishing import Finished
+from hdbgeo.tiled.finishing import UnitClusters
 from hdbgeo.tiled.fragments import Fragments, merge, pack
 from hdbgeo.tiled.scratch import vectors_of
 from hdbgeo.tiled.tiling import plan_tiles
@@ -36,17 +38,35 @@ class Pool(Protocol):
 
 
 class TiledRun:
-    """Call `cluster`, and then `write` if the labeled rows are wanted."""
+    """Call `read`, then `cluster`, and then `write` if the labeled rows are wanted."""
 
     def __init__(self, context: Context, inputs: list[Piece], pool: Pool, warn: Warn) -> None:
         self._context, self._pieces, self._pool, self._warn = context, inputs, pool, warn
         self.statistics: dict[str, int] = {}
 
-    def cluster(self) -> Found:
+    def read(self) -> Provenance:
+        """A piece is read again if the whole data set decides otherwise than it did alone."""
         announce("reading")
-        scanned = self._map(pieces.scan, enumerate(self._pieces))
-        self._review(scanned)
-        self._schemas = [piece.schema for piece in scanned]
+        scans = self._map(pieces.scan, ((i, piece, None) for i, piece in enumerate(self._pieces)))
+        while True:  # other datum shifts can change the census, but nothing changes the votes
+            votes = [vote for scan in scans for vote in scan.evidence.votes]
+            decided = decide(Evidence(votes, [c for scan in scans for c in scan.evidence.census]))
+            stale = [i for i, scan in enumerate(scans) if not decided.include(scan.decisions)]
+            if not stale:
+                break
+            again = self._map(pieces.scan, ((i, self._pieces[i], decided) for i in stale))
+            for index, scan in zip(stale, again, strict=True):
+                scans[index] = scan
+        self._scans: list[pieces.Scan] = scans
+        for warning in (warning for scan in scans for warning in scan.warnings):
+            self._warn(warning)
+        return Provenance.of([scan.provenance for scan in scans])
+
+    def cluster(self) -> Clusters:
+        scanned = self._scans
+        check_size(0, sum(scan.points for scan in scanned))
+        lat, lon = np.hstack([scan.rounding for scan in scanned])
+        warn_of_coarse_grid(lat, lon, self._context.parameters.eps, self._warn)
 
         announce("routing")
         groups, group_of = self._number_groups(scanned)
@@ -69,62 +89,46 @@ class TiledRun:
         centroids, lowest, footprints = self._number_clusters(finished)
         self._map(tiles.answer, ((tile, parts, first_label) for tile, parts in enumerate(merged)))
         noise = sum(self._map(pieces.count_noise, enumerate(self._sections)))
-        remarks = tuple(dict.fromkeys(remark for piece in scanned for remark in piece.remarks))
-        groups = None if groups is None else groups.take(lowest["group"])
-        tallies = [piece.tally for piece in scanned]
-        return Found(
-            self._context.parameters, centroids, groups, footprints, tallies, noise, remarks
-        )
+        groups = groups and groups._replace(values=groups.values.take(lowest["group"]))
+        return Clusters(centroids, groups, footprints, noise)
 
-    def write(self, folder: str, stop_ids: pa.Array | None) -> None:
+    def write(self, folder: str, ids: dict[str, pa.Array]) -> None:
         """A file for each piece. In name order they hold the rows in input order."""
-        results = dict(zip(COLUMNS, (pa.int64(), pa.float64(), pa.float64()), strict=True))
-        if stop_ids is not None:
-            results["stop_id"] = stop_ids.type
-            table = pa.table([stop_ids], ["stop_id"])
-            with pa.ipc.new_file(self._context.scratch.path("ids"), table.schema) as file:
-                file.write_table(table)
-        types: dict[str, list[pa.DataType]] = {}
-        for field in (field for schema in self._schemas for field in schema):
-            types.setdefault(field.name, []).append(field.type)
-        inputs = pa.schema((name, common_type(found)) for name, found in types.items())
-        empty = {name: pa.array([], kind) for name, kind in results.items()}
-        schema = with_columns(pa.Table.from_batches([], inputs), empty).schema
-        parts = (
-            (
-                index,
-                piece,
-                self._sections[index],
-                pieces.Part(os.path.join(folder, f"part-{index:06}.parquet"), schema),
-            )
-            for index, piece in enumerate(self._pieces)
-        )
+        table = pa.table(ids)
+        with pa.ipc.new_file(self._context.scratch.path("ids"), table.schema) as file:
+            file.write_table(table)
+        results = {name: pa.array(np.empty(0, kind)) for name, kind in ROW_COLUMNS.items()}
+        results |= {name: values[:0] for name, values in ids.items()}
+        schema = with_columns(pa.Table.from_batches([], self._common_schema()), results).schema
+        parts = []
+        for index, (piece, scan) in enumerate(zip(self._pieces, self._scans, strict=True)):
+            path = os.path.join(folder, f"part-{index:06}.parquet")
+            part = pieces.Part(path, schema, scan.decisions, scan.checksum)
+            parts.append((index, piece, self._sections[index], part))
         self._map(pieces.write_part, parts)
+
+    def _common_schema(self) -> pa.Schema:
+        types: dict[str, list[pa.DataType]] = {}
+        for field in (field for scan in self._scans for field in scan.schema):
+            types.setdefault(field.name, []).append(field.type)
+        large = {name for scan in self._scans for name in scan.beyond_floats}
+        return pa.schema((n, common_type(found, n not in large)) for n, found in types.items())
 
     def _map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
         return self._pool.map(task, [(self._context, *these) for these in arguments])
 
-    def _review(self, scanned: list[pieces.Scanned]) -> None:
-        for warning in (warning for piece in scanned for warning in piece.warnings):
-            self._warn(warning)
-        judge([piece.tally for piece in scanned], self._context.reading.strict, self._warn)
-        check_total_weight(sum(piece.points for piece in scanned))
-        lat, lon = np.hstack([piece.rounding for piece in scanned])
-        if coarse := coarse_grid_warning(lat, lon, self._context.parameters.eps):
-            self._warn(coarse)
-
-    def _number_groups(self, scanned: list[pieces.Scanned]) -> tuple[pa.Table | None, list[Array]]:
+    def _number_groups(self, scanned: list[pieces.Scan]) -> tuple[Column | None, list[Int32s]]:
         """All groups' values, and for each piece the numbers that its own get."""
-        stacked = stack_groups([piece.groups for piece in scanned])
-        if stacked is None:
+        present = [scan.groups for scan in scanned if scan.groups is not None]
+        if not present:
             return None, [np.zeros(1, np.int32)] * len(scanned)
-        numbers, values = group_rows(stacked)
-        sizes = [0 if piece.groups is None else piece.groups.num_rows for piece in scanned]
+        numbers, values = group_rows(stack_columns(present, ignore))
+        sizes = [0 if scan.groups is None else len(scan.groups.values) for scan in scanned]
         return values, np.split(numbers, np.cumsum(sizes)[:-1])
 
     def _merge(
-        self, tiled: list[tiles.Tiled]
-    ) -> tuple[list[Finished], list[list[tuple[int, slice]]]]:
+        self, tiled: list[tiles.TileOutcome]
+    ) -> tuple[list[UnitClusters], list[list[tuple[int, slice]]]]:
         """The merged units; and for each tile, which answers of which units are its own."""
         counts = [len(tile.fragment_sizes) for tile in tiled]
         first = np.cumsum([0, *counts])
@@ -160,7 +164,7 @@ class TiledRun:
             for n, unit in units.items()
             if unit.size.sum() * self._pool.tasks_per_worker > most_sites
         ]
-        finished: dict[int, Finished] = {}
+        finished: dict[int, UnitClusters] = {}
         for numbers in [sorted(units.keys() - set(alone)), *([number] for number in alone)]:
             finished.update(
                 zip(numbers, self._map(merge, ((n, units[n]) for n in numbers)), strict=True)
@@ -173,20 +177,22 @@ class TiledRun:
                 answers[owner].append((number, slice(start, stop)))
         return [finished[number] for number in units], answers
 
-    def _number_clusters(self, units: list[Finished]) -> tuple[Centroids, Array, Array | None]:
+    def _number_clusters(
+        self, units: list[UnitClusters]
+    ) -> tuple[Centroids, Records, Shapes | None]:
         """All clusters in their final order. The workers find each one's label in a file."""
         lowest = np.concatenate([unit.lowest for unit in units])
-        found = Centroids(
-            *map(np.concatenate, zip(*(unit.centroids for unit in units), strict=True))
-        )
+        columns = [unit.centroids for unit in units]
+        found = Centroids({name: np.concatenate([c[name] for c in columns]) for name in columns[0]})
         order = size_order(found.count, (lowest["lat"], lowest["lon"]), lowest["group"])
         self._context.scratch.save(np.argsort(order), "labels")
-        centroids = Centroids(np.arange(len(order)), *(column[order] for column in found[1:]))
+        centroids = Centroids({name: values[order] for name, values in found.items()})
+        centroids["cluster"] = np.arange(len(order))
         shapes = [unit.footprints for unit in units if unit.footprints is not None]
         return centroids, lowest[order], np.concatenate(shapes)[order] if shapes else None
 
 
-def _sections(counts: Array) -> Array:
+def _sections(counts: Int32s) -> Int32s:
     """The file of i has `counts[i, j]` entries for j. Their start and stop, by j and then i."""
     stops = np.cumsum(counts, axis=1, dtype=np.int32).T
     return np.stack([stops - counts.T, stops], axis=2)

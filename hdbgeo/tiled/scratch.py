@@ -1,15 +1,16 @@
 """The arrays that tasks leave for each other."""
 
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hdbgeo.arrays import Floats, Int32s, Records
 from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.numbering import tally
 from hdbgeo.core.sphere import embed
 from hdbgeo.errors import OutputError
-from hdbgeo.native.kernel import Array
 
 SITE = np.dtype([("lat", "f8"), ("lon", "f8"), ("weight", "i8"), ("group", "i4")])
 ANSWER = np.dtype([("cluster", "i8"), ("probability", "f8"), ("outlier_score", "f8")])
@@ -31,17 +32,17 @@ class Scratch(NamedTuple):
             )
         return self.path("partial", os.urandom(8).hex())
 
-    def save(self, array: Array, *key: object) -> None:
+    def save(self, array: NDArray[Any], *key: object) -> None:
         aside = self.aside()
         with open(aside, "wb") as file:
             np.save(file, array)
         os.replace(aside, self.path(*key))
 
-    def load(self, *key: object, part: slice = slice(None)) -> Array:
+    def load(self, *key: object, part: slice = slice(None)) -> NDArray[Any]:
         return np.array(np.load(self.path(*key), mmap_mode="r")[part])
 
 
-def sites_of(cloud: Cloud) -> tuple[Array, Array]:
+def sites_of(cloud: Cloud) -> tuple[Records, Int32s]:
     """The distinct positions of each group with their weights, and each row's index among them."""
     found = cloud.sites()
     weight, lowest = tally(cloud, found.of_row, len(found.weight))
@@ -55,10 +56,10 @@ def sites_of(cloud: Cloud) -> tuple[Array, Array]:
     return sites, found.of_row
 
 
-def cloud_of(sites: Array) -> Cloud:
+def cloud_of(sites: Records) -> Cloud:
     lat, lon, weight, group = (np.ascontiguousarray(sites[name]) for name in SITE.names or ())
     return on_sphere(lat, lon, weight, group if group.any() else None)
 
 
-def vectors_of(sites: Array) -> Array:
+def vectors_of(sites: Records) -> Floats:
     return embed(np.ascontiguousarray(sites["lat"]), np.ascontiguousarray(sites["lon"]))[:, :3].T

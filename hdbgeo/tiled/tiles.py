@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hdbgeo.arrays import Int32s, Int64s, Records
 from hdbgeo.core.forest import Forest
 from hdbgeo.core.levels import SPHERE
 from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.unions import components_of
 from hdbgeo.errors import InputError
-from hdbgeo.native.kernel import Array
 from hdbgeo.tiled.context import Context
-from hdbgeo.tiled.finishing import UNIT_SHIFT, Finished, finish
+from hdbgeo.tiled.finishing import UNIT_SHIFT, UnitClusters, finish
 from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, SITE, cloud_of, sites_of, vectors_of
 from hdbgeo.tiled.tiling import Tiling
 
@@ -28,15 +28,15 @@ BORDER = np.dtype([
 CONTACT = np.dtype([("site", SITE), ("owner", "i4"), ("fragment", "i8")])
 
 
-class Tiled(NamedTuple):
-    finished: Finished
-    fragment_sizes: Array
-    contacts: Array
+class TileOutcome(NamedTuple):
+    finished: UnitClusters
+    fragment_sizes: Int64s
+    contacts: Records
 
 
 def cluster_tile(
-    context: Context, tile: int, tiling: Tiling, sections: Array, most_sites: int
-) -> Tiled:
+    context: Context, tile: int, tiling: Tiling, sections: Int32s, most_sites: int
+) -> TileOutcome:
     """Finish the components that lie wholly in the tile, and set the others aside."""
     sites, of_entry = _gather(context, sections, most_sites)
     ceiling = SPHERE.level(context.parameters.max_eps)
@@ -76,10 +76,10 @@ def cluster_tile(
         owner[ends],
         fragment[ends],
     )
-    return Tiled(finished, sizes, contacts)
+    return TileOutcome(finished, sizes, contacts)
 
 
-def _gather(context: Context, sections: Array, most_sites: int) -> tuple[Array, Array]:
+def _gather(context: Context, sections: Int32s, most_sites: int) -> tuple[Records, Int32s]:
     """The sites from all pieces, and each entry's site. Repeats are collapsed early."""
     parts, of_entry, waiting = [np.empty(0, SITE)], np.empty(0, np.int32), 0
     for piece, (start, stop) in enumerate(sections):
@@ -98,16 +98,16 @@ def _gather(context: Context, sections: Array, most_sites: int) -> tuple[Array, 
     return parts[0], of_entry
 
 
-def _part(forest: Forest, members: Array) -> Forest:
-    """Of whole components. An edge's slot is a site of its own component."""
+def _part(forest: Forest, members: Int64s) -> Forest:
+    """Of whole components. This relies on each edge's slot being a site of its own component."""
     index = np.zeros(len(forest.weight), np.int32)
     index[members] = np.arange(len(members))
-    a, b, *rest = (column[members] for column in forest)
-    own = index[members]
-    return Forest(np.where(a == b, own, index[a]), np.where(a == b, own, index[b]), *rest)
+    a, b, own = forest.a[members], forest.b[members], index[members]
+    a, b = np.where(a == b, own, index[a]), np.where(a == b, own, index[b])
+    return Forest(a, b, forest.level[members], forest.core_level[members], forest.weight[members])
 
 
-def find_fragments(context: Context, tile: int, sites: Array, sizes: Array) -> Array:
+def find_fragments(context: Context, tile: int, sites: Records, sizes: Int64s) -> Int64s:
     """Which of the tile's fragments each of these, its own sites, is in."""
     border = context.scratch.load("border", tile)
     near = np.flatnonzero(np.isin(border["site"]["lat"], sites["lat"]))
@@ -120,7 +120,7 @@ def find_fragments(context: Context, tile: int, sites: Array, sizes: Array) -> A
 
 
 def answer(
-    context: Context, tile: int, merged: list[tuple[int, slice]], first_label: Array
+    context: Context, tile: int, merged: list[tuple[int, slice]], first_label: Int64s
 ) -> None:
     """Write the final answer for each entry that was routed here, in their order."""
     scratch = context.scratch

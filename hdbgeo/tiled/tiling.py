@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.native.kernel import Array
+from hdbgeo.arrays import Floats, Int32s, Records
 
 SAMPLES_PER_TILE = 256
 
@@ -24,7 +24,7 @@ class Tiling(NamedTuple):
     top: Cut | int
     count: int  # type: ignore[assignment]
 
-    def reach(self, vectors: Array, margin: float) -> Iterator[tuple[int, Array]]:
+    def reach(self, vectors: Floats, margin: float) -> Iterator[tuple[int, Int32s]]:
         """In order, each tile that has some of these vectors within the margin, and those."""
         waiting = [(self.top, np.arange(vectors.shape[1], dtype=np.int32))]
         while waiting:
@@ -38,14 +38,14 @@ class Tiling(NamedTuple):
             waiting.append((node.above, members[values >= node.at - margin]))
             waiting.append((node.below, members[values < node.at + margin]))
 
-    def owners(self, vectors: Array) -> Array:
+    def owners(self, vectors: Floats) -> Int32s:
         owner = np.empty(vectors.shape[1], np.int32)
         for tile, members in self.reach(vectors, 0.0):
             owner[members] = tile
         return owner
 
 
-def sample_of(sites: Array, tile_sites: int) -> Array:
+def sample_of(sites: Records, tile_sites: int) -> Records:
     """Chosen by a hash of the position, so that one in many pieces is no likelier than another."""
     mixed = sites["lat"].view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + sites["lon"].view(
         np.uint64
@@ -55,11 +55,11 @@ def sample_of(sites: Array, tile_sites: int) -> Array:
     return sites[(mixed >> np.uint64(32)) < 2**32 * SAMPLES_PER_TILE / tile_sites]
 
 
-def plan_tiles(sample: Array, tile_sites: int) -> Tiling:
+def plan_tiles(sample: Floats, tile_sites: int) -> Tiling:
     """`sample` holds distinct vectors."""
     most, count = min(SAMPLES_PER_TILE, tile_sites), 0
 
-    def divide(vectors: Array) -> Cut | int:
+    def divide(vectors: Floats) -> Cut | int:
         nonlocal count
         tiles = -(-vectors.shape[1] // most)
         if tiles > 1:

@@ -1,1 +1,1 @@
-"""From files to `Points`. `points.read_points` is the way in; each format has a module."""
+"""From bytes to `RawTable`s. `inputs.read_piece` is the way in; each format has a module."""

@@ -6,144 +6,209 @@ The header is the first row that names a position. That settles title rows and s
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import MOST_COLUMNS, MOST_RECORD_BYTES
-from hdbgeo.formats.read.geometries import holds_position
-from hdbgeo.formats.read.numbers import looks_numeric
-from hdbgeo.formats.read.position_names import Style, named_pairs
-from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.formats.tables import match_column
+from hdbgeo.positions.finding import holds_position
+from hdbgeo.positions.names import Style, named_pairs
+from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.columns import MOST_COLUMNS, MOST_RECORD_BYTES
+from hdbgeo.tables.lookup import BLANKS, match_column
+from hdbgeo.tables.numbers import looks_numeric
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 100
 _HEAD_BYTES = 1 << 20
 _ROWS_AHEAD = 6
+_FIXES_AHEAD = 50
 
 
 class Header(NamedTuple):
     separator: str
     names: list[str]  # empty strings if there is no header
     body: int  # the byte at which the rows start
-    title_lines: int
+    title_lines: int = 0
+    spare: int = 0  # how many cells the first rows have beyond the names
+    is_named: bool = True  # whether it names a position, rather than being the best guess
 
 
-class _Reading(NamedTuple):
-    """The records from some line on, as one separator splits them."""
+class _Start(NamedTuple):
+    """A place where the table may start, as one separator splits the lines from there on."""
 
     separator: str
     line: int
-    next_line: int
-    first: list[str]
+    next_line: int  # of the first row
+    names: list[str]
     following: list[list[str]]
 
     @property
     def fit(self) -> tuple[bool, int]:
         widths = [len(row) for row in self.following]
-        return len(self.first) > 1 and (not widths or len(self.first) in widths), len(self.first)
+        return len(self.names) > 1 and (not widths or len(self.names) in widths), len(self.names)
 
 
 def find_header(data: bytes, options: ReadOptions) -> Header:
     csv.field_size_limit(MOST_RECORD_BYTES)
-    head = io.StringIO(data[:_HEAD_BYTES].decode(errors="ignore"), newline="")
-    lines = list(islice(head, 2 * _MOST_TITLE_LINES))
+    lines = io.StringIO(data[:_HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
     declared = re.fullmatch(r'"?sep=([^"\r\n\x80-\U0010ffff\0])"?[,;\t|]*\s*', lines[0], re.I)
-    separators = declared[1] if declared else _SEPARATORS
-    seen = []
-    for reading in _readings(lines, bool(declared), separators):
-        seen.append(reading)
-        if _names_position(reading, options) or _has_numbered_columns(reading, options):
-            break
-    else:  # let the search for the position's columns say what is wrong with the likeliest header
-        if not seen:
-            raise InputError("it has no header and no rows")
-        reading = max(seen[: 10 * len(separators)], key=lambda reading: reading.fit)
-
-    if any("\0" in name for name in reading.first):
+    stated, first = options.separator or (declared and declared[1]), int(bool(declared))
+    # Spaces are in titles and names too, so they part cells only if nothing else does.
+    start = _find_start(lines, first, stated or _SEPARATORS, options)
+    if not stated and (start is None or len(start.names) == 1):
+        spaced = _find_start(lines, first, " ", options)
+        start = spaced if spaced and (start is None or named_pairs(spaced.names)) else start
+    # Failing that, the search for the position's columns says what is wrong with the likeliest.
+    guesses = islice(_starts(lines, first, stated or _SEPARATORS), 40)
+    chosen = start or max(guesses, key=lambda start: start.fit, default=None)
+    if chosen is None:
+        raise InputError("it has no header and no rows")
+    if any("\0" in name for name in chosen.names):
         raise InputError(
-            "it is not text, nor a format that hdbgeo reads. "
-            "For UTF-16 without a byte order mark, pass --encoding utf-16-le"
+            "it is not text, nor a format that hdbgeo reads"
+            + ". For UTF-16 without a byte order mark, pass --encoding utf-16-le"
+            * (not options.encoding)
         )
-    if len(reading.first) > MOST_COLUMNS:
+    if len(chosen.names) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} columns")
-    has_names = not _has_numbered_columns(reading, options) or _is_header(reading, options)
-    if not has_names:  # the rows before the first fix are rows too
-        width = reading.separator, len(reading.first)
-        reading = next(one for one in seen if (one.separator, len(one.first)) == width)
-    names = [name.strip() if has_names else "" for name in reading.first]
-    starts = [0, *accumulate(len(line.encode()) for line in lines)]
-    body = starts[reading.next_line if has_names else reading.line]
-    titles = sum(bool(line.strip()) for line in lines[bool(declared) : reading.line])
-    return Header(reading.separator, names, body, titles)
+    offsets = [0, *accumulate(len(line.encode()) for line in lines[: chosen.next_line])]
+    widths = [len(row) for row in chosen.following]
+    return Header(
+        chosen.separator,
+        [name.strip() for name in chosen.names],
+        offsets[-1],
+        sum(bool(line.strip()) for line in lines[first : chosen.line]),
+        max(min(widths, default=0) - len(chosen.names), 0),
+        start is not None,
+    )
 
 
-def _readings(lines: list[str], first_line: int, separators: str) -> Iterator[_Reading]:
+def _find_start(
+    lines: list[str], first: int, separators: str, options: ReadOptions
+) -> _Start | None:
+    if columns := _numbered(options):
+        return _by_numbers(lines, first, separators, columns)
+    starts = _starts(lines, first, separators)
+    return next((start for start in starts if _names_position(start, options)), None)
+
+
+def _split(lines: list[str], separator: str) -> Any:
+    """Any number of spaces is one separator."""
+    if separator == " ":
+        lines = [line.strip(" \r\n") for line in lines]
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
+
+
+def _starts(lines: list[str], first_line: int, separators: str) -> Iterator[_Start]:
     for line in range(first_line, min(len(lines), _MOST_TITLE_LINES + 1)):
-        readings = []
+        starts = []
         for separator in separators if lines[line].strip() else "":
-            reader = csv.reader(lines[line:], delimiter=separator)
-            first, end = next(reader), line + reader.line_num
+            reader = _split(lines[line : line + _MOST_TITLE_LINES], separator)
+            names, end = next(reader), line + reader.line_num
             following = list(islice(filter(any, reader), _ROWS_AHEAD))
-            readings.append(_Reading(separator, line, end, first, following))
-        yield from sorted(readings, key=lambda reading: reading.fit, reverse=True)
+            starts.append(_Start(separator, line, end, names, following))
+        starts.sort(key=lambda start: start.fit, reverse=True)
+        yield from (start for start in starts if start.separator != " " or start.fit[0])
 
 
-def _names_position(reading: _Reading, options: ReadOptions) -> bool:
-    names = [name.strip() for name in reading.first[: MOST_COLUMNS + 1]]
+def _names_position(start: _Start, options: ReadOptions) -> bool:
+    names, rows = [name.strip() for name in start.names[: MOST_COLUMNS + 1]], start.following
     if options.lat and options.lon:
-        wanted = [name for name in (options.lat, options.lon) if not name.isdigit()]
-        return bool(wanted) and all(match_column(names, name) is not None for name in wanted)
-    rows = reading.following
-    if named_pairs(names):
+        return all(_has_column(names, name) for name in (options.lat, options.lon))
+    if any(_is_name(names[pair.y]) for pair in named_pairs(names)):
         # A title may mention "lat, lon" too, but then the real header follows it.
         has_values = any(map(looks_numeric, names))
         later = (row for row in rows if len(row) > len(names) or has_values)
         return not any(pair.style == Style.DEGREES for row in later for pair in named_pairs(row))
     # A title has fewer cells than a row, or is padded with empty ones.
     return any(
-        name and not holds_position(name, name) and holds_position(name, cell)
+        name
+        and not holds_position(name, name)
+        and (holds_position(name, cell) or _nests_position(cell))
         for row in rows
         if len(row) == len(names) and 2 * sum(map(bool, names)) > len(names)
         for name, cell in zip(names, row, strict=True)
     )
 
 
+def _is_name(cell: str) -> bool:
+    """Rather than a value that mentions a position, as JSON may."""
+    return not re.search(r'":|[0-9][.,][0-9]{3}', cell)
+
+
+def _nests_position(cell: str) -> bool:
+    return cell.startswith("{") and bool(named_pairs(re.findall(r'"(\w+)"\s*:', cell[:2000])))
+
+
+def _has_column(names: list[str], wanted: str) -> bool:
+    """`wanted` may also be a path into a column, or a list of columns."""
+    parts = wanted, wanted.split(",")[0], wanted.split(".")[0]
+    return any(match_column(names, part) is not None for part in parts)
+
+
 def _numbered(options: ReadOptions) -> list[int]:
-    given = [options.lat or "", options.lon or ""]
-    return (
-        [int(name) - 1 for name in given]
-        if all(re.fullmatch("[0-9]{1,8}", n) for n in given)
-        else []
-    )
+    """The position's columns, if the user has given them by number."""
+    given = f"{options.lat},{options.lon}".split(",")
+    is_numbered = all(re.fullmatch("[1-9][0-9]{0,7}", name) for name in given)
+    return sorted({int(name) - 1 for name in given}) if is_numbered else []
 
 
-def _has_numbered_columns(reading: _Reading, options: ReadOptions) -> bool:
-    """Whether this row is the first of a table that has coordinates in the numbered columns."""
-    columns = _numbered(options)
-    if (
-        not columns
-        or max(columns) >= len(reading.first)
-        or sum(map(bool, reading.first)) < len(set(columns))
-    ):
-        return False
-    return (
-        any(
-            len(row) == len(reading.first)
-            and all(_is_coordinate(row[column]) for column in columns)
-            for row in [reading.first, *reading.following]
+def _by_numbers(
+    lines: list[str], first_line: int, separators: str, columns: list[int]
+) -> _Start | None:
+    """The table is as wide as most lines are that have coordinates in these columns."""
+    best: tuple[int, _Start] | None = None
+    for separator in separators:
+        seen, fixes = [], []
+        for text in lines[first_line:]:
+            row: list[str] = next(_split([text], separator), [])
+            seen.append(row)
+            if len(row) > columns[-1] and all(_is_coordinate(row[c]) for c in columns):
+                fixes.append(len(seen) - 1)
+            if len(fixes) == _FIXES_AHEAD:
+                break
+        if fixes and (best is None or len(fixes) > best[0]):
+            width = Counter(len(seen[index]) for index in reversed(fixes)).most_common(1)[0][0]
+            first_fix = next(index for index in fixes if len(seen[index]) == width)
+            line, names = _start_above(seen, first_fix, columns)
+            line += first_line
+            best = len(fixes), _Start(separator, line, line + any(names), names, [])
+    return best and best[1]
+
+
+def _start_above(
+    rows: list[list[str]], first_fix: int, columns: list[int]
+) -> tuple[int, list[str]]:
+    """The table's first line, and its names. Rows without a fix may come before the first fix."""
+    width, start = len(rows[first_fix]), first_fix
+    shapes = {_shape(row[0]) for row in rows[first_fix:] if row}
+    header = None
+    for index in reversed(range(first_fix)):
+        row = rows[index]
+        cells = {row[column].strip() for column in columns if column < len(row)}
+        is_names = (
+            len(cells) == len(columns)
+            and len(row) >= width
+            and not any(cell.lower() in BLANKS or _is_coordinate(cell) for cell in cells)
         )
-        or not reading.following
-    )
+        if is_names and (named_pairs(row) or _shape(row[0]) not in shapes - {"a"}):
+            header = index
+            if named_pairs(row):
+                break
+        elif not any(row):
+            continue
+        elif header is None and (len(row) == width or _shape(row[0]) in shapes - {"a"}):
+            start = index
+        else:
+            break
+    return (start, [""] * width) if header is None else (header, rows[header])
 
 
-def _is_header(reading: _Reading, options: ReadOptions) -> bool:
-    """Two cells of "NA" are a row without a position, not two names."""
-    columns = set(_numbered(options))
-    cells = {reading.first[column].strip() for column in columns}
-    return len(cells) == len(columns) and all(cell and not _is_coordinate(cell) for cell in cells)
+def _shape(cell: str) -> str:
+    """Alike for the cells of one column: 2026-03-02 and 2027-01-12 are both 9-9-9."""
+    return re.sub(r"[^\W\d]+(?:[ _][^\W\d]+)*", "a", re.sub(r"\d+", "9", cell.strip()))
 
 
 def _is_coordinate(cell: str) -> bool:

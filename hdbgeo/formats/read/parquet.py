@@ -5,23 +5,22 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import Kind, Warn, columns_of, distinct_names, field_of, table_of
-from hdbgeo.formats.read.geometries import from_geometry
-from hdbgeo.formats.read.records import Loaded
-from hdbgeo.formats.typed import is_json
+from hdbgeo.errors import InputError, Warn
+from hdbgeo.formats.read.arrow import split_geometry
+from hdbgeo.positions.records import UNKNOWN_SYSTEM, RawTable
 
 _USUAL_NAMES = ("geometry", "geom", "the_geom", "wkb_geometry", "wkb")
 
 
-def read_parquet(source: pa.NativeFile, warn: Warn, row_groups: range | None) -> Loaded:
+def read_parquet(source: pa.NativeFile, warn: Warn, row_groups: range | None) -> RawTable:
     with source:
         file = open_parquet(source)
         try:
-            table = file.read() if row_groups is None else file.read_row_groups(row_groups)
+            table = _read(file, row_groups)
+            if any(column.physical_type == "INT96" for column in file.schema):
+                table = _with_far_times(table, _read(open_parquet(source, "us"), row_groups))
             table.validate(full=True)
         except (pa.ArrowInvalid, OSError, UnicodeError) as error:
             raise InputError(f"its Parquet data is damaged ({error})") from None
@@ -30,29 +29,34 @@ def read_parquet(source: pa.NativeFile, warn: Warn, row_groups: range | None) ->
         table = _with_range_index(table, file, row_groups)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"its metadata is damaged ({error!r})") from None
-    return split_geometry(table, name, crs, warn)
+    return split_geometry(table, table.column_names.index(name) if name else None, crs, warn)
 
 
-def open_parquet(source: pa.NativeFile) -> pq.ParquetFile:
+def open_parquet(source: pa.NativeFile, int96_unit: str = "ns") -> pq.ParquetFile:
     try:
-        return pq.ParquetFile(source, arrow_extensions_enabled=True, pre_buffer=False)
+        return pq.ParquetFile(
+            source,
+            arrow_extensions_enabled=True,
+            pre_buffer=False,
+            coerce_int96_timestamp_unit=int96_unit,
+        )
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"it is a truncated or damaged Parquet file ({error})") from None
 
 
-def split_geometry(table: pa.Table, geometry: str | None, crs: Any, warn: Warn) -> Loaded:
-    columns, coordinates = [], None
-    for name, (field, column) in zip(
-        distinct_names(table.column_names), columns_of(table), strict=True
-    ):
-        if name == geometry:
-            coordinates = from_geometry(column, warn)
-            coordinates = coordinates._replace(crs=crs or coordinates.crs)
-        elif isinstance(field.type, pa.JsonType):
-            columns.append(_json_column(name, column))
-        else:
-            columns.append((pa.field(name, field.type), column))
-    return Loaded(table_of(columns, table.num_rows), coordinates)
+def _read(file: pq.ParquetFile, row_groups: range | None) -> pa.Table:
+    return file.read() if row_groups is None else file.read_row_groups(row_groups)
+
+
+def _with_far_times(fine: pa.Table, wide: pa.Table) -> pa.Table:
+    """Nanoseconds wrap around outside the years 1678 to 2262. Such columns get microseconds."""
+    for index, (one, other) in enumerate(zip(fine.columns, wide.columns, strict=True)):
+        if one.type != other.type:
+            is_time = pa.types.is_timestamp(other.type)
+            ticks = other.cast(pa.int64()).fill_null(0).to_numpy() if is_time else None
+            if ticks is None or np.abs(ticks).max(initial=0) >= 2**63 // 1000:
+                fine = fine.set_column(index, wide.field(index), other)
+    return fine
 
 
 def _with_range_index(table: pa.Table, file: pq.ParquetFile, row_groups: range | None) -> pa.Table:
@@ -71,24 +75,15 @@ def _with_range_index(table: pa.Table, file: pq.ParquetFile, row_groups: range |
     return table
 
 
-def _json_column(name: str, column: pa.ChunkedArray) -> tuple[pa.Field, pa.ChunkedArray]:
-    text = pa.chunked_array(
-        [chunk.storage.cast(pa.string()) for chunk in column.chunks], pa.string()
-    )
-    if not is_json(text):
-        return pa.field(name, text.type), text
-    one_line = pc.replace_substring_regex(pc.utf8_trim(text, " \t\r\n"), r"[\r\n]", " ")
-    return field_of(name, Kind.JSON), one_line
-
-
 def _geometry_column(file: pq.ParquetFile) -> tuple[str | None, Any]:
-    """Its name and its system. With no system stated, positions must be degrees."""
+    """Its name and its system. An absent system is WGS 84, but a null one is unknown."""
     metadata = file.metadata.metadata or {}
     if b"geo" in metadata:
         geo = json.loads(metadata[b"geo"])
         name = geo["primary_column"]
         if name in file.schema_arrow.names:
-            return name, geo["columns"][name].get("crs")
+            crs = geo["columns"][name].get("crs", "OGC:CRS84")
+            return name, UNKNOWN_SYSTEM if crs is None else crs
     for column in file.schema:
         logical = json.loads(column.logical_type.to_json())
         if logical["Type"] in ("Geometry", "Geography") and column.path in file.schema_arrow.names:
@@ -96,7 +91,7 @@ def _geometry_column(file: pq.ParquetFile) -> tuple[str | None, Any]:
             if isinstance(crs, str) and crs.startswith("projjson:"):
                 crs = json.loads(metadata[crs.removeprefix("projjson:").encode()])
             elif isinstance(crs, str):
-                crs = None if crs == "srid:0" else crs.replace("srid:", "EPSG:")
+                crs = UNKNOWN_SYSTEM if crs == "srid:0" else crs.replace("srid:", "EPSG:")
             return column.path, crs
     for field in file.schema_arrow:
         if field.name.lower() in _USUAL_NAMES and "binary" in str(field.type):

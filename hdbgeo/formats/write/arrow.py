@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.formats.columns import columns_of, kind_of, whole
-from hdbgeo.formats.read.geometries import WKB_POINT
-from hdbgeo.formats.typed import native_type, to_type
-from hdbgeo.formats.write.records import Layer, Positions, in_batches
-from hdbgeo.native.kernel import Array
+from hdbgeo.arrays import Shapes
+from hdbgeo.formats.write.records import Layer, in_batches
 from hdbgeo.native.threads import parallel
+from hdbgeo.positions.geometries import WKB_POINT
+from hdbgeo.positions.records import Positions
+from hdbgeo.tables.columns import columns_of, kind_of, whole
+from hdbgeo.tables.typed import native_type, to_type
 
 GEOMETRY = "geometry"
 
@@ -20,7 +21,9 @@ def native_schema(table: pa.Table) -> pa.Schema:
     return pa.schema(zip(table.column_names, types, strict=True))
 
 
-def typed_batches(layer: Layer, schema: pa.Schema, scale: int = 1) -> Iterator[pa.RecordBatch]:
+def typed_batches(
+    layer: Layer, schema: pa.Schema, scale: int = 1, all_raised: bool = False
+) -> Iterator[pa.RecordBatch]:
     """Batches with the schema's columns, null if the table lacks them, and then the geometry."""
 
     def convert(batch: Layer) -> pa.RecordBatch:
@@ -31,7 +34,9 @@ def typed_batches(layer: Layer, schema: pa.Schema, scale: int = 1) -> Iterator[p
             else pa.nulls(batch.table.num_rows, wanted.type)
             for wanted in schema
         ]
-        return pa.record_batch([*arrays, _to_wkb(batch.geometry)], with_geometry(schema))
+        return pa.record_batch(
+            [*arrays, _to_wkb(batch.geometry, all_raised)], with_geometry(schema)
+        )
 
     return in_batches(layer, convert, scale)
 
@@ -40,7 +45,7 @@ def with_geometry(schema: pa.Schema) -> pa.Schema:
     return schema.append(pa.field(GEOMETRY, pa.binary()))
 
 
-def geometry_types(shapes: Positions | Array) -> list[str]:
+def geometry_types(shapes: Positions | Shapes) -> list[str]:
     if not isinstance(shapes, Positions):
         return sorted({shape.geom_type for shape in shapes})
     if shapes.height is None:
@@ -49,7 +54,7 @@ def geometry_types(shapes: Positions | Array) -> list[str]:
     return ["Point"] * (not has_height.all()) + ["Point Z"] * bool(has_height.any())
 
 
-def _to_wkb(shapes: Positions | Array) -> pa.Array:
+def _to_wkb(shapes: Positions | Shapes, all_raised: bool) -> pa.Array:
     if isinstance(shapes, Positions) and shapes.height is None:
         points = np.empty(len(shapes.lat), WKB_POINT)
         points["order"], points["type"], points["x"], points["y"] = 1, 1, shapes.lon, shapes.lat
@@ -66,6 +71,6 @@ def _to_wkb(shapes: Positions | Array) -> pa.Array:
         assert height is not None
         flat, raised = shapely.points(lon, lat), shapely.points(lon, lat, height)
         shapes = np.where(
-            np.isnan(lat), np.array(None), np.where(np.isfinite(height), raised, flat)
+            np.isnan(lat), np.array(None), np.where(np.isfinite(height) | all_raised, raised, flat)
         )
     return pa.array(shapely.to_wkb(shapes, flavor="iso"), pa.binary())

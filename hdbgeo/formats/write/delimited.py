@@ -6,21 +6,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.errors import InputError
-from hdbgeo.formats.columns import (
-    Warn,
+from hdbgeo.arrays import Bytes
+from hdbgeo.errors import InputError, Warn, ignore
+from hdbgeo.formats.write.records import Layer, flat_table, in_batches
+from hdbgeo.positions.locating import extract_ends
+from hdbgeo.positions.records import Positions, RawTable
+from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.columns import (
     bytes_of,
     columns_of,
     kind_of,
     text_buffers,
     whole,
-    with_columns,
 )
-from hdbgeo.formats.read.positions import read_positions
-from hdbgeo.formats.read.records import ReadOptions
-from hdbgeo.formats.text import as_text, holds_any, joined, note_for
-from hdbgeo.formats.write.records import Layer, Positions, flat_table, in_batches
-from hdbgeo.native.kernel import Array
+from hdbgeo.tables.stacking import with_columns
+from hdbgeo.tables.text import as_text, holds_any, joined, note_for
 from hdbgeo.wording import counted
 
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"
@@ -30,24 +30,31 @@ _NEEDS_QUOTES = b'",\r\n;\t'  # some spreadsheets split at the last two
 
 
 def write_csv(layer: Layer, file: BinaryIO, warn: Warn) -> None:
-    write_cells(layer._replace(table=flat_table(_with_geometry(layer), [])), file, warn)
+    _write_cells(layer._replace(table=flat_table(_with_geometry(layer), [])), file, warn, True)
 
 
-def write_cells(layer: Layer, file: BinaryIO, warn: Warn) -> None:
-    """The table alone."""
+def write_gtfs(layer: Layer, file: BinaryIO, warn: Warn) -> None:
+    """The table alone. It is for programs, where an id with a ' in front would match nothing."""
+    _write_cells(layer, file, warn, False)
 
-    def encode(batch: Layer) -> tuple[Array, int]:
+
+def _write_cells(layer: Layer, file: BinaryIO, warn: Warn, guard: bool) -> None:
+    def as_cells(text: pa.Array) -> tuple[pa.Array, int]:
+        text, guarded = _guarded(text) if guard else (text, 0)
+        return _quoted(text), guarded
+
+    def encode(batch: Layer) -> tuple[Bytes, int]:
         cells, counts = [], 0
         for field, column in columns_of(batch.table):
             text = as_text(whole(column), kind_of(field), note_for(field, warn)).fill_null("")
             is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
-            text, count = (text, 0) if is_number else _make_safe(text)
+            text, count = (text, 0) if is_number else as_cells(text)
             cells.append(text)
             counts += count
         cells[-1] = joined(cells[-1], "\n")
         return bytes_of(pc.binary_join_element_wise(*cells, ",")), counts
 
-    names, guarded = _make_safe(pa.array(layer.table.column_names, pa.string()))
+    names, guarded = as_cells(pa.array(layer.table.column_names, pa.string()))
     file.write((",".join(names.to_pylist()) + "\n").encode())
     for text, count in in_batches(layer, encode):
         file.write(text.data)
@@ -56,8 +63,8 @@ def write_cells(layer: Layer, file: BinaryIO, warn: Warn) -> None:
         warn(f"{counted(guarded, 'cell')} got a ' in front, so that no spreadsheet runs them")
 
 
-def _make_safe(text: pa.Array) -> tuple[pa.Array, int]:
-    """Guarded and quoted cells, and how many were guarded."""
+def _guarded(text: pa.Array) -> tuple[pa.Array, int]:
+    """With a ' before each formula, and how many those are."""
     offsets, data = text_buffers(text)
     filled = np.flatnonzero(offsets[1:] > offsets[:-1])
     rows = filled[_MAY_START_FORMULA[data[offsets[filled]].view(np.uint8)]]
@@ -68,12 +75,14 @@ def _make_safe(text: pa.Array) -> tuple[pa.Array, int]:
         guard = np.zeros(len(text), bool)
         guard[rows] = True
         text = joined(pc.if_else(guard, "'", ""), text)
-    if holds_any(text, _NEEDS_QUOTES):
-        quoted = joined('"', pc.replace_substring(text, '"', '""'), '"')
-        text = pc.if_else(
-            pc.match_substring_regex(text, f"[{_NEEDS_QUOTES.decode()}]"), quoted, text
-        )
     return text, len(rows)
+
+
+def _quoted(text: pa.Array) -> pa.Array:
+    if not holds_any(text, _NEEDS_QUOTES):
+        return text
+    quoted = joined('"', pc.replace_substring(text, '"', '""'), '"')
+    return pc.if_else(pc.match_substring_regex(text, f"[{_NEEDS_QUOTES.decode()}]"), quoted, text)
 
 
 def _with_geometry(layer: Layer) -> pa.Table:
@@ -84,7 +93,8 @@ def _with_geometry(layer: Layer) -> pa.Table:
 
         wkt = pa.array(shapely.to_wkt(shapes, rounding_precision=-1), pa.string())
         return with_columns(table, {"wkt": wkt})
-    added = {} if _states_positions(table, shapes) else {"lat": shapes.lat, "lon": shapes.lon}
+    is_stated = not layer.has_shifted_rows and _states_positions(table, shapes)
+    added = {} if is_stated else {"lat": shapes.lat, "lon": shapes.lon}
     if shapes.height is not None:
         added["height"] = shapes.height
     return with_columns(table, {name: pa.array(v, from_pandas=True) for name, v in added.items()})
@@ -92,8 +102,8 @@ def _with_geometry(layer: Layer) -> pa.Table:
 
 def _states_positions(table: pa.Table, shapes: Positions) -> bool:
     try:
-        found = read_positions(table, ReadOptions(), lambda _: None)
+        ((_, found),) = extract_ends(RawTable(table), ReadOptions(), ignore)
     except InputError:
         return False
     same = (found.y == shapes.lat) & (found.x == shapes.lon)
-    return bool((same | np.isnan(shapes.lat)).all()) and not found.must_be_projected
+    return bool((same | np.isnan(shapes.lat)).all()) and not found.crs

@@ -9,9 +9,7 @@ import pyarrow.compute as pc
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from hdbgeo.errors import OutputError
-from hdbgeo.formats.columns import Warn, columns_of, free_name, kind_of
-from hdbgeo.formats.text import Note, as_text, holds_any, note_for
+from hdbgeo.errors import OutputError, Warn
 from hdbgeo.formats.write.arrow import (
     GEOMETRY,
     geometry_types,
@@ -20,6 +18,9 @@ from hdbgeo.formats.write.arrow import (
     with_geometry,
 )
 from hdbgeo.formats.write.records import Layer, flat_table
+from hdbgeo.tables.columns import columns_of, free_name, kind_of
+from hdbgeo.tables.json_values import unpacked
+from hdbgeo.tables.text import Note, as_text, holds_any, note_for
 
 _HELD = {
     pa.bool_(), pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32(),
@@ -28,21 +29,25 @@ _HELD = {
 
 
 def write_gdal(layer: Layer, file: BinaryIO, warn: Warn, driver: str) -> None:
-    table = flat_table(layer.table, [GEOMETRY], str.lower)  # to GDAL, names have no case
-    for old, new in zip(layer.table.column_names, table.column_names, strict=True):
+    given = unpacked(layer.table)
+    # To GDAL, names have no case. FlatGeobuf would drop a column OGC_FID as the rows' numbers.
+    reserved = [GEOMETRY] if driver == "GPKG" else [GEOMETRY, "OGC_FID"]
+    table = flat_table(given, reserved, str.lower)
+    for old, new in zip(given.column_names, table.column_names, strict=True):
         if old != new:
             warn(f"column {old!r} is written as {new!r}, because {driver} takes it for another")
     schema = pa.schema(
-        field.with_type(_held_type(field.type, *given, driver, note_for(field, warn)))
-        for field, given in zip(native_schema(table), columns_of(table), strict=True)
+        field.with_type(_held_type(field.type, *column, driver, note_for(field, warn)))
+        for field, column in zip(native_schema(table), columns_of(table), strict=True)
     )
     taken = {name.lower() for name in schema.names}
     options = {"SPATIAL_INDEX": "NO"}  # FlatGeobuf's index would reorder the rows
     if driver == "GPKG":
         options = {"FID": free_name("fid", taken.__contains__), "GEOMETRY_NAME": GEOMETRY}
     shapes = geometry_types(layer.geometry)
+    is_uniform = driver != "GPKG" and "Point Z" in shapes  # all have a height then, if only NaN
     # GDAL would call back for each batch from outside the run's threads, and hide its errors.
-    batches = list(typed_batches(layer._replace(table=table), schema))
+    batches = list(typed_batches(layer._replace(table=table), schema, all_raised=is_uniform))
     memory = io.BytesIO()
     try:
         with warnings.catch_warnings(record=True) as complaints:

@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.formats.columns import Kind, Warn, bytes_of, columns_of, kind_of, whole
-from hdbgeo.formats.text import joined, json_parts, note_for
-from hdbgeo.formats.typed import empty_to_null, holds_numbers
-from hdbgeo.formats.write.records import Layer, Positions, in_batches
-from hdbgeo.native.kernel import Array
+from hdbgeo.arrays import Bytes, Shapes
+from hdbgeo.errors import Warn
+from hdbgeo.formats.write.records import Layer, in_batches
 from hdbgeo.native.threads import parallel
+from hdbgeo.positions.records import Positions
+from hdbgeo.tables.columns import Kind, bytes_of, columns_of, kind_of, whole
+from hdbgeo.tables.text import joined, json_parts, note_for
+from hdbgeo.tables.typed import empty_to_null, holds_numbers
 
 Pieces = list[pa.Array | str]
 
@@ -36,7 +38,7 @@ def _write_features(
         columns_of(layer.table),
     )
 
-    def encode(batch: Layer) -> Array:
+    def encode(batch: Layer) -> Bytes:
         members, properties = _members_and_properties(batch.table, numeric, warn)
         return bytes_of(_join([
             before + '{"type":"Feature",', *members, '"geometry":', *_geometry(batch.geometry),
@@ -55,6 +57,11 @@ def _members_and_properties(
     properties: Pieces = []
     for index, (field, column) in enumerate(columns_of(table)):
         kind, is_last = kind_of(field), index == table.num_columns - 1
+        if kind == Kind.PACKED:
+            inner = pc.replace_substring_regex(whole(column), r"^(\{\s*|null$|\[\]$)|\s*\}$", "")
+            inner = pc.if_else(pc.equal(inner, ""), "", joined(inner, "" if is_last else ","))
+            properties.append(inner.fill_null(""))
+            continue
         key = msgspec.json.encode(field.name).decode() + ":"
         if numeric[index]:
             text, quote = empty_to_null(whole(column)), ""
@@ -69,7 +76,7 @@ def _members_and_properties(
     return members, properties
 
 
-def _geometry(shapes: Positions | Array) -> Pieces:
+def _geometry(shapes: Positions | Shapes) -> Pieces:
     if not isinstance(shapes, Positions):
         import shapely
 

@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from hdbgeo.formats.columns import Warn
+from hdbgeo.errors import Warn
 from hdbgeo.formats.names import split_name
 from hdbgeo.formats.write.records import Layer
 
@@ -24,7 +24,7 @@ def write_layer(layer: Layer, format_name: str, path: str, file: BinaryIO, warn:
     elif format_name in ("csv", "gtfs"):
         from hdbgeo.formats.write import delimited
 
-        (delimited.write_csv if format_name == "csv" else delimited.write_cells)(layer, file, warn)
+        (delimited.write_csv if format_name == "csv" else delimited.write_gtfs)(layer, file, warn)
     elif format_name == "parquet":
         from hdbgeo.formats.write.parquet import write_parquet
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hdbgeo.formats.columns import Warn
+from hdbgeo.errors import Warn
 from hdbgeo.formats.write.arrow import (
     GEOMETRY,
     geometry_types,

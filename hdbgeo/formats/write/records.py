@@ -5,27 +5,22 @@ from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from hdbgeo.formats.columns import Kind, columns_of, distinct_names, kind_of, table_of
-from hdbgeo.native.kernel import Array
+from hdbgeo.arrays import Shapes
 from hdbgeo.native.progress import advance
 from hdbgeo.native.threads import spans, stream
+from hdbgeo.positions.records import Positions
+from hdbgeo.tables.columns import Kind, columns_of, distinct_names, table_of
+from hdbgeo.tables.json_values import unpacked
 
 Result = TypeVar("Result")
 _BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 21, 1 << 25
 
 
-class Positions(NamedTuple):
-    """WGS 84. A row with NaN for its latitude has no geometry."""
-
-    lat: Array
-    lon: Array
-    height: Array | None = None
-
-
 class Layer(NamedTuple):
     name: str
     table: pa.Table
-    geometry: Positions | Array  # or shapely polygons
+    geometry: Positions | Shapes
+    has_shifted_rows: bool = False  # whose own cells must not be read back as their position
 
     def rows(self, start: int, stop: int) -> "Layer":
         shapes, part = self.geometry, slice(start, stop)
@@ -34,7 +29,7 @@ class Layer(NamedTuple):
             shapes = Positions(shapes.lat[part], shapes.lon[part], height)
         else:
             shapes = shapes[part]
-        return Layer(self.name, self.table.slice(start, stop - start), shapes)
+        return self._replace(table=self.table.slice(start, stop - start), geometry=shapes)
 
 
 def in_batches(
@@ -54,10 +49,10 @@ def in_batches(
 
 def flat_table(table: pa.Table, reserved: list[str], key: Callable[[str], str] = str) -> pa.Table:
     """For formats with one set of names. A feature's `id` gives way to a property called so."""
-    columns = columns_of(table)
+    columns = columns_of(unpacked(table))
     # The last columns are the results, and they keep their names.
-    order = sorted(range(len(columns)), key=lambda i: (kind_of(columns[i][0]) == Kind.MEMBER, -i))
-    names = distinct_names([*reserved, *(table.column_names[i] for i in order)], key)
+    order = sorted(range(len(columns)), key=lambda i: (columns[i].kind == Kind.MEMBER, -i))
+    names = distinct_names([*reserved, *(columns[i].name for i in order)], key)
     renamed = dict(zip(order, names[len(reserved) :], strict=True))
     return table_of(
         ((f.with_name(renamed[i]), c) for i, (f, c) in enumerate(columns)), table.num_rows

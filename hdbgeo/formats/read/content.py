@@ -1,0 +1,137 @@
+"""Picks a file's reader by what it holds rather than by its name.
+
+Readers are imported only when they are needed, because each brings its libraries.
+"""
+
+import re
+import zipfile
+import zlib
+from io import BytesIO
+from pathlib import Path
+
+import pyarrow as pa
+
+from hdbgeo.errors import InputError, Warn, blaming
+from hdbgeo.formats.names import format_of
+from hdbgeo.formats.read.collections import choose_files, matching
+from hdbgeo.formats.read.decoding import to_utf8
+from hdbgeo.positions.records import RawTable
+from hdbgeo.reading import ReadOptions
+
+PARQUET = b"PAR1"
+SHAPEFILE = b"\0\0\x27\x0a\0"
+GDAL = re.compile(rb"SQLite format 3\0|fgb.fgb.{1,8}\0", re.DOTALL)
+_COMPRESSIONS = {
+    "gzip": rb"\x1f\x8b",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "bz2": rb"BZh[1-9]1AY",
+    "xz": rb"\xfd7zXZ",
+}
+_ZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+# JSON, even behind a comment or a code fence, so that the message is about that.
+_JSON = re.compile(rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*[\[{\]])""")
+_XML = re.compile(rb"\s*+<(?:[?!]|[\w:]+(?:\s[^<>]*=|>\s*<|\s*/>))")
+_MOST_NESTING = 3
+
+Place = Path | zipfile.Path
+
+
+def read_content(
+    data: bytes, place: Place | None, options: ReadOptions, warn: Warn, depth: int = 0
+) -> list[RawTable]:
+    """`place` is where the data came from, unless that is standard input."""
+    data, name = _decompress(data), place.name if place else ""
+    if data.startswith(PARQUET):
+        from hdbgeo.formats.read.parquet import read_parquet
+
+        return [read_parquet(pa.BufferReader(data), warn, None)]
+    if GDAL.match(data):
+        from hdbgeo.formats.read.gdal import read_gdal
+
+        return [read_gdal(data, options.layer, warn)]
+    if data.startswith(SHAPEFILE):
+        from hdbgeo.formats.read.shapefile import read_shapefile
+
+        return [read_shapefile(data, place, options.encoding, warn)]
+    if data.startswith(_ZIP):
+        return _read_zip(data, options, warn, depth)
+    if data.startswith(_OLD_EXCEL):
+        return _read_workbook(data, options, warn)
+    if name.lower().endswith(".dbf"):
+        raise InputError("it is a part of a Shapefile: name the .shp file")
+    if format_of(name) in ("parquet", "gpkg", "fgb"):
+        raise InputError(f"it is not the {format_of(name)} file that its name says, or is damaged")
+
+    data, remarks = to_utf8(data, options.encoding, warn)
+    return [t._replace(remarks=remarks + t.remarks) for t in _read_text(data, options, warn)]
+
+
+def _read_text(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
+    if re.fullmatch(rb"\s*+", data):
+        warn("it is empty")
+        return [RawTable(pa.table({}))]
+    if _JSON.match(data):
+        from hdbgeo.formats.read.geojson import read_json
+
+        return [read_json(data, options)]
+    if _XML.match(data):
+        from hdbgeo.formats.read.markup import read_markup
+
+        return [read_markup(data, options.layer)]
+    from hdbgeo.formats.read.delimited import read_delimited
+
+    return read_delimited(data, options, warn)
+
+
+def _read_workbook(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
+    from hdbgeo.formats.read.workbook import read_workbook
+
+    return read_workbook(data, options, warn)
+
+
+def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list[RawTable]:
+    if depth >= _MOST_NESTING:
+        raise InputError(f"it nests archives more than {_MOST_NESTING} deep")
+    try:
+        archive = zipfile.ZipFile(BytesIO(data))
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        if _WORKBOOK_PARTS & set(names):
+            return _read_workbook(data, options, warn)
+        picked = matching(names, options.layer)
+        inner = options._replace(layer=None) if picked else options
+        tables = {}
+        for name in picked or choose_files(names, warn):
+            with blaming(name):
+                place = zipfile.Path(archive, name)
+                tables[name] = read_content(place.read_bytes(), place, inner, warn, depth + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise InputError(f"it is a truncated or damaged zip archive ({error})") from None
+    except RuntimeError as error:  # a password, or a rare kind of compression
+        raise InputError(f"this zip archive cannot be unpacked: {error}") from None
+    headers = {frozenset(parts[0].table.column_names) for parts in tables.values()} - {frozenset()}
+    is_tabular = any(parts[0].geometry is None for parts in tables.values())
+    if len(headers) > 1 and is_tabular and not picked:
+        raise InputError(
+            "its files have different columns. Choose with --layer, by name or by a pattern such "
+            f"as '*.csv': {', '.join(map(repr, list(tables)[:20]))}"
+        )
+    return [
+        part._replace(name=f"/{name}{part.name}")
+        for name, parts in tables.items()
+        for part in parts
+    ]
+
+
+def _decompress(data: bytes) -> bytes:
+    codec = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, data)), None)
+    if codec is None:
+        return data
+    import lzma
+
+    try:
+        if codec == "xz":  # which Arrow lacks
+            return lzma.decompress(data)
+        return pa.input_stream(pa.py_buffer(data), compression=codec).read()
+    except (OSError, lzma.LZMAError) as error:
+        raise InputError(f"its {codec} data is truncated or damaged ({error})") from None

@@ -1,0 +1,83 @@
+"""Excel's and LibreOffice's workbooks. A sheet is read as if it had been saved as CSV."""
+
+import contextlib
+import csv
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import islice
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+from hdbgeo.errors import InputError, Warn
+from hdbgeo.formats.read.delimited import read_delimited
+from hdbgeo.formats.read.header import find_header
+from hdbgeo.positions.records import RawTable
+from hdbgeo.reading import ReadOptions
+
+MOST_CELLS = 200_000_000  # from a sheet's first cell to its last, empty ones included
+_HEAD_ROWS = 150
+
+
+def read_workbook(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
+    _refuse_vast_sheets(data)
+    options = options._replace(separator=",", multiline="yes")
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        wanted = [options.layer] if options.layer in names else names
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
+    except CalamineError as error:
+        raise InputError(f"it is a damaged or protected workbook ({error})") from None
+    filled = [name for name, sheet in sheets.items() if sheet.height]
+    if not filled:
+        warn("it is empty")
+        return [RawTable(pa.table({}))]
+    heads = {name: _as_csv(islice(sheets[name].iter_rows(), _HEAD_ROWS)) for name in filled}
+    likely = [
+        n for n, head in heads.items() if head.strip() and find_header(head, options).is_named
+    ]
+    if len(likely or filled) > 1 or (options.layer not in (None, *names) and len(names) > 1):
+        raise InputError(f"choose one of its sheets with --layer: {', '.join(map(repr, names))}")
+    name = (likely or filled)[0]
+    tables = read_delimited(_as_csv(sheets[name].to_python(skip_empty_area=False)), options, warn)
+    return [raw._replace(remarks=(f"sheet {name!r}", *raw.remarks)) for raw in tables]
+
+
+def _as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    cells = ([c if type(c) is str else _text(c) for c in row] for row in rows)
+    csv.writer(text).writerows(row for row in cells if any(row))
+    return text.getvalue().encode()
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):  # as every number is, to a spreadsheet
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else _plain(value)
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _plain(value: float) -> str:
+    """Without an exponent, which would make text of the whole column."""
+    text = repr(value)
+    return format(Decimal(text), "f") if "e-" in text else text
+
+
+def _refuse_vast_sheets(data: bytes) -> None:
+    """The reader makes room for every cell up to the last, and ends the process if it cannot."""
+    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as sheet:
+                last = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"', sheet.read(4096))
+            columns = sum(26**i * (c - 64) for i, c in enumerate(reversed(last[1]))) if last else 0
+            if last and columns * int(last[2]) > MOST_CELLS:
+                raise InputError(
+                    f"a sheet reaches to cell {(last[1] + last[2]).decode()}, which is over the "
+                    f"limit of {MOST_CELLS:,} cells"
+                )

@@ -1,0 +1,1 @@
+"""A log: the rows of all inputs, with what their columns mean."""

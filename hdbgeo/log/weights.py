@@ -1,0 +1,36 @@
+"""The --weight column."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.arrays import Floats
+from hdbgeo.parameters import MOST_POINTS
+from hdbgeo.tables.columns import Column, Kind, columns_of
+from hdbgeo.tables.lookup import find_column, sample
+from hdbgeo.tables.numbers import doubtful_mark, read_numbers
+from hdbgeo.tables.typed import Cells, classify
+
+
+def read_weights(table: pa.Table, name: str, decimal: str | None) -> Floats:
+    """NaN where a weight is not a whole number of 1 or more."""
+    column = find_column(table, name, "--weight")
+    if not decimal:
+        refuse_doubtful_thousands(table, column)
+    weight = read_numbers(column, decimal)[0]
+    is_whole = (weight >= 1) & (weight < MOST_POINTS) & (weight == np.floor(weight))
+    return np.where(is_whole, weight, np.nan)
+
+
+def refuse_doubtful_thousands(table: pa.Table, column: Column) -> None:
+    """A point can set off thousands only in a file with decimal commas."""
+    if column.kind != Kind.CELL or classify(column.values) <= Cells.INTEGERS:
+        return
+    cells = (cell for other in columns_of(table[:20]) for cell in sample(other))
+    has_commas = any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells)
+    pattern = rf"^\s*[1-9]\d?\d?[,{'.' * has_commas}]\d{{3}}\s*$"
+    doubtful = column.values.filter(pc.match_substring_regex(column.values, pattern))
+    if len(doubtful):
+        raise doubtful_mark(column.name, doubtful[0].as_py())

@@ -1,0 +1,1 @@
+"""From a table as it was read to latitudes and longitudes."""

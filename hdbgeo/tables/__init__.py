@@ -1,0 +1,1 @@
+"""Arrow tables whose values pass from one format to another unchanged."""
