@@ -59,6 +59,12 @@ def towns(draw, most=110):
     return lat.round(decimals), lon.round(decimals)
 
 
+def all_of(result):
+    """Every array of a result, to compare two."""
+    rows = result.labels, result.probabilities, result.outlier_scores
+    return [*rows, *result.centroids.values()]
+
+
 def same_partition(labels, others):
     pairs = set(zip(labels.tolist(), others.tolist(), strict=True))
     same_noise = ((labels < 0) == (others < 0)).all()

@@ -9,6 +9,7 @@ import click
 import pytest
 
 import hdbgeo
+from benchmarks.harness import with_table
 from hdbgeo.cli.group import hdbgeo as group
 from hdbgeo.formats.names import EXTENSIONS
 from hdbgeo.render import KINDS
@@ -66,3 +67,8 @@ def test_every_option_format_and_name_is_documented():
     assert undocumented("command-line.md", [*options, *KINDS]) == []
     assert undocumented("formats.md", [end for known in EXTENSIONS.values() for end in known]) == []
     assert undocumented("python.md", hdbgeo.__all__) == []
+
+
+def test_recording_a_benchmark_replaces_only_its_own_table():
+    page = "## Speed\n\n| my | words |\n\n<!-- table: Speed -->\n| 1 |\n<!-- end -->\nMore.\n"
+    assert with_table(page, "Speed", "| 2 |\n") == page.replace("| 1 |\n", "\n| 2 |\n\n")

@@ -15,9 +15,12 @@ from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import hdbgeo
 from benchmarks.shapes import rides
+from hdbgeo.observations import observe
+from hdbgeo.tables.native import column_from
 from tests import reference
 from tests.places import SAMPLE, same_partition, towns
 
@@ -59,7 +62,7 @@ def test_a_sweep_says_what_single_runs_do(town, max_eps, selection):
         result = hdbgeo.cluster(*town, eps=eps, max_eps=max_eps, selection=selection)
         assert (tree.select(eps, selection=selection).labels == result.labels).all()
         assert table["clusters"][row] == result.n_clusters
-        assert table["noise"][row] == np.count_nonzero(result.labels < 0)
+        assert table["noise"][row] == np.count_nonzero(result.labels[result.usable] < 0)
         assert table["largest"][row] == result.sizes.max(initial=0)
         if result.n_clusters:
             assert table["median_radius_m"][row] == pytest.approx(
@@ -77,7 +80,7 @@ def test_scipy_cuts_the_linkage_into_dbscan_star(max_eps):
     lat, lon = (angle.round(5) for angle in rides(2000, 1))
     tree = hdbgeo.hierarchy(lat, lon, max_eps=max_eps)
     assert is_valid_linkage(tree.linkage())
-    cut = fcluster(np.nan_to_num(tree.linkage()), 5, "distance")
+    cut = fcluster(tree.linkage(), 5, "distance")
     cut[np.bincount(cut)[cut] < 4] = -1
     assert same_partition(cut, hdbgeo.cluster(lat, lon, algorithm="dbscan-star").labels)
     table = tree.condensed_tree()
@@ -99,7 +102,7 @@ def test_all_metrics_agree_on_the_same_points():
     [
         ([[0, 1], [2, 0]], "precomputed", "symmetric"),
         ([[0, 1, 2]], "precomputed", "square"),
-        ([[0, -1], [-1, 0]], "precomputed", "negative"),
+        ([[0, -1], [-1, 0]], "precomputed", "Negative"),
         ([[1, 2, 3]], "haversine", "two columns"),
         ([[np.inf]], "euclidean", "infinite"),
         ([[-1e308], [1e308]], "euclidean", "extent"),
@@ -167,3 +170,19 @@ hdbgeo.HDBSCAN().fit([[1, 2]] * 9)
 assert state() == before and not {"sklearn", "pyarrow", "pandas"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@parametrize_with_checks([hdbgeo.HDBSCAN(metric="euclidean")])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_row_gives_no_observation_one_or_two():
+    nothing = np.nan
+    starts = np.array([1.0, nothing, 3, nothing]), np.ones(4), None
+    ends = np.array([5.0, 6, nothing, nothing]), np.ones(4), None
+    observations = observe([starts, ends], np.array([1.0, 2, 3, 4]), column_from("g", list("abab")))
+    cloud = observations.cloud
+    assert cloud.keys[0].tolist() == [1, 3, 5, 6] and cloud.weights.tolist() == [1, 3, 1, 2]
+    assert cloud.groups.tolist() == [0, 0, 0, 1] and observations.rows().tolist() == [0, 2, 0, 1]
+    assert observations.per_row(np.arange(4), -1, end=1).tolist() == [2, 3, -1, -1]

@@ -20,7 +20,11 @@ def test_the_main_job():
     assert done.stdout == b"" and "14 clusters, 4 noise" in done.stderr and "widest" in done.stderr
     rows = csv_rows(PICKUPS)
     expected = library.cluster(*([float(row[axis]) for row in rows] for axis in ("lat", "lon")))
-    for name, values in expected.columns().items():
+    for name, values in {
+        "cluster": expected.labels,
+        "probability": expected.probabilities,
+        "outlier_score": expected.outlier_scores,
+    }.items():
         assert properties("pickups.labeled.geojson", name) == values.tolist()
     for name, values in expected.centroids._asdict().items():
         assert properties("pickups.centroids.geojson", name) == values.tolist()
@@ -106,6 +110,8 @@ def test_too_few_rows_give_valid_outputs(rows, algorithm):
         ("--max-eps 1m", 2, "must not be below --eps"),
         ("--algorithm dbscan --selection leaf", 2, "does not use --selection"),
         ("--lat lat", 2, "go together"),
+        ("--lat a --lon b --lat c --lon d", 2, "--lat takes one value"),
+        ("--hemisphere up", 2, "two letters"),
         ("--crs EPSG:0", 2, "not a known coordinate system"),
         ("--encoding klingon", 2, "not a known encoding"),
         ("-o out.xyz", 2, "--format"),
@@ -243,3 +249,49 @@ def test_format_rules_the_labeled_points_and_only_nameless_others():
         len(csv_rows("a.json")) == 1100
         and len(features("b.json")) == len(csv_rows(done.stdout)) == 14
     )
+
+
+@pytest.mark.parametrize(
+    "empty", ["lat,lon\n", "", "lat,lon\n,\n", '{"features":[],"type":"FeatureCollection"}']
+)
+@pytest.mark.parametrize(
+    "output", ["--centroids stops.txt", "-o a.parquet", "--summary a.json", "--map a.html"]
+)
+def test_an_input_without_rows_replaces_no_results(empty, output):
+    arguments, path = output.split(), Path(output.split()[1])
+    hdbgeo("cluster", PICKUPS, *arguments)
+    before = path.read_bytes()
+    done = hdbgeo("cluster", "-", "-q", *arguments, stdin=empty.encode(), status=1)
+    assert "--allow-empty" in done.stderr and path.read_bytes() == before
+    if empty == "lat,lon\n":
+        hdbgeo("cluster", "-", *arguments, "--allow-empty", stdin=empty.encode())
+        assert path.read_bytes() != before
+        hdbgeo("cluster", "-", *arguments, stdin=empty.encode())  # nothing is lost any more
+
+
+def test_the_account_and_the_summary_say_how_positions_were_read():
+    Path("in.csv").write_text("Lat (N),Long (W)\n" + "51.456789,2.587654\n" * 4)
+    done = hdbgeo("cluster", "in.csv", "--summary", "-")
+    words = "positions from columns 'Lat (N)' and 'Long (W)' (west), in degrees"
+    assert json.loads(done.stdout)["positions"] == words and words in done.stderr
+    assert words in hdbgeo("sweep", "in.csv").stderr
+
+
+def test_the_widest_cluster_is_not_the_one_with_the_farthest_straggler():
+    lat, lon = along_parallel([0] * 20 + [-900] + [5000, 5004, 5008, 5012] * 3)
+    write_csv("in.csv", lat=lat, lon=lon)
+    assert "widest: cluster 1," in hdbgeo("cluster", "in.csv").stderr
+
+
+def test_snapping_to_a_feed_that_is_mostly_nodes():
+    nodes = "".join(f"n{i},,,3\n" for i in range(30))
+    Path("stops.txt").write_text(f"stop_id,stop_lat,stop_lon,location_type\n{nodes}-1_A,47,8,0\n")
+    assert set(properties(hdbgeo("snap", PICKUPS, "--to", "stops.txt").stdout, "stop_id")) == {
+        "-1_A"
+    }
+
+
+def test_a_folder_of_csv_files_takes_no_output_that_would_be_read_next_time():
+    os.mkdir("rides")
+    Path("rides/a.csv").write_bytes(PICKUPS.read_bytes())
+    assert "inside the folder" in hdbgeo("cluster", "rides", "-o", "rides/b.csv", status=2).stderr

@@ -82,7 +82,7 @@ def test_peoples_properties_and_the_state_survive_gdal():
     assert REGISTRY.read_bytes() == saved
     hdbgeo(*day((0, 7), (500, 6)), "--centroids", "stops.txt")
     assert [(row["stop_id"], row["stop_name"]) for row in csv_rows("stops.txt")] == [
-        ("1", "'=Markt"),
+        ("1", "=Markt"),
         ("4", "Stop 4"),
     ]
     assert stored(1)["properties"]["stop_name"] == "=Markt"

@@ -9,8 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.csv
 import pytest
 
+from benchmarks.ride_log import ride_log
 from hdbgeo.machine import usable_cores
 from tests.places import ROOT, SAMPLE
 from tests.program import COMMAND, features, hdbgeo
@@ -210,3 +212,14 @@ def test_columns_too_large_to_hold_are_read_again():
         subprocess.check_output([sys.executable, "-c", script, *arguments])
         == hdbgeo(*arguments).stdout
     )
+
+
+@pytest.mark.parametrize("megabytes", [300, 700, 750, 800])
+def test_a_limit_on_address_space_ends_in_the_result_or_names_memory(megabytes):
+    pyarrow.csv.write_csv(ride_log(300_000)[0], "in.csv")
+    hdbgeo("cluster", "in.csv", "--centroids", os.devnull)  # compiling needs far more
+    limited = ["bash", "-c", f'ulimit -v {megabytes}000; exec "$@"', "-", *COMMAND]
+    done = subprocess.run([*limited, "cluster", "in.csv", "--threads", "2"], capture_output=True)
+    if done.returncode:
+        assert done.returncode == 1 and b"out of memory" in done.stderr
+    assert len(os.listdir()) == (1 if done.returncode else 3)

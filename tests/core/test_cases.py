@@ -14,7 +14,7 @@ from hdbgeo.core.linkage import linkage_matrix
 from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.unions import components_of
 from tests.native.modes import too_large_for_plain
-from tests.places import along_parallel, scatter
+from tests.places import all_of, along_parallel, scatter
 
 TWO = [0, 1, 2, 100, 101, 102]
 THREE = [0, 1, 2, 6, 7, 8, 100, 101, 102]
@@ -51,7 +51,7 @@ def test_labels(metres, parameters, labels):
     result = cluster(metres, **parameters)
     assert result.labels.tolist() == labels
     assert np.isfinite([result.probabilities, result.outlier_scores]).all()
-    assert np.isfinite(result.centroids).all()
+    assert np.isfinite(list(result.centroids.values())).all()
 
 
 def test_a_point_within_eps_of_duplicates_is_a_full_member():
@@ -96,9 +96,8 @@ def test_threads_and_row_order_change_no_bit(shape):
         hdbgeo.cluster(lat, lon, threads=1),
         hdbgeo.cluster(lat[order], lon[order], threads=5),
     )
-    for name, values in one.columns().items():
-        np.testing.assert_array_equal(values[order], other.columns()[name])
-    np.testing.assert_array_equal(one.centroids[:-1], other.centroids[:-1])
+    np.testing.assert_equal([values[order] for values in all_of(one)[:3]], all_of(other)[:3])
+    np.testing.assert_equal(all_of(one)[3:-1], all_of(other)[3:-1])
     np.testing.assert_allclose(one.stabilities, other.stabilities, rtol=1e-12)
 
 
@@ -117,9 +116,12 @@ def test_each_dbscan_star_cluster_lies_whole_in_one_cluster():
 @pytest.mark.parametrize("lon", [0, 180])
 def test_distances_that_underflow_and_an_eps_beyond_the_globe(min_pts, lon):
     result = hdbgeo.cluster(
-        [0] * 60 + [1e-200] * 60, [0] * 60 + [lon] * 60, min_pts=min_pts, eps=1e305
+        [0] * 60 + [1e-200] * 60, [0] * 60 + [lon] * 60, min_pts=min_pts, eps=1e305, keep_round=True
     )
-    assert result.probabilities.tolist() == [1] * 120 and np.isfinite(result.centroids).all()
+    assert (
+        result.probabilities.tolist() == [1] * 120
+        and np.isfinite(list(result.centroids.values())).all()
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from hdbgeo.core.optics import optics_order
 from tests import reference
 from tests.core.test_against_reference import check
 from tests.native.modes import too_large_for_plain
-from tests.places import around, same_partition
+from tests.places import all_of, around, same_partition
 
 THREADS = 3
 
@@ -112,5 +112,4 @@ def test_200_000_rides_in_blocks_of_the_real_size(min_pts, monkeypatch):
 
     monkeypatch.setattr(merging, "SITES_PER_BLOCK", len(lat))  # no gates: one pass, in order
     in_one_block = hdbgeo.hierarchy(lat, lon, min_pts=min_pts, threads=1).select(0)
-    for name, values in tree.select(0).columns().items():
-        np.testing.assert_array_equal(values, in_one_block.columns()[name])
+    np.testing.assert_equal(all_of(tree.select(0)), all_of(in_one_block))

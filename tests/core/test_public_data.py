@@ -97,7 +97,7 @@ def test_the_spanning_tree_equals_quitefastmsts(name, min_pts):
     )
     vectors = reference.vectors(lat, lon)
     chords = np.sort(quitefastmst.mst_euclid(vectors, M=min_pts - 1)[0])
-    tree = hdbgeo.hierarchy(lat, lon, min_pts=min_pts)
+    tree = hdbgeo.hierarchy(lat, lon, min_pts=min_pts, keep_round=True)
     arcs = reference.arcs(chords)
     np.testing.assert_allclose(tree.spanning_tree()["distance"], arcs, rtol=0, atol=0.51e-4)
     cores = reference.arcs(KDTree(vectors).query(vectors, [min_pts])[0][:, 0])

@@ -10,6 +10,8 @@ import atheris
 
 from tests.formats.test_fuzzed import SEEDS, reads_or_refuses
 
+READERS = "hdbgeo.formats", "hdbgeo.tables", "hdbgeo.positions", "hdbgeo.log"
+
 if __name__ == "__main__":
     os.chdir(tempfile.mkdtemp())
     os.mkdir("corpus")
@@ -17,7 +19,7 @@ if __name__ == "__main__":
         Path("corpus", str(index)).write_bytes(seed)
         reads_or_refuses(seed)  # Numba cannot compile instrumented code, so it goes first
     for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith("hdbgeo.formats") else []:
+        for value in vars(module).values() if name.startswith(READERS) else []:
             if inspect.isfunction(value) and value.__module__ == name:
                 atheris.instrument_func(value)
     atheris.Setup([*sys.argv, "-max_len=600", "-rss_limit_mb=6000", "corpus"], reads_or_refuses)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdbgeo import InputError
-from tests.formats.files import read, write
+from tests.formats.files import positions, read, write
 from tests.program import features
 
 SEEDS = [
@@ -17,6 +17,11 @@ SEEDS = [
     b'{"type":"FeatureCollection","crs":{"properties":{"name":"EPSG:4326"}},"features":[{"type":'
     b'"Feature","id":1,"geometry":{"type":"Point","coordinates":[1,2e0,3]},"properties":{"a":[{"b":'
     b'"\\"\\\\"}],"c":null,"d":1.5}}]}',
+    b'"id" "lat" "lon"\n1  50.5 -6.25\n',
+    b"lat_deg,lat_min,ns,lon_deg,lon_min,ew\n50,30,N,6,15,W\nlon,lat\n7.5,51.25\n",
+    b'{"data":{"a":[{"t":1,"p":[{"at":{"lat":1.5,"lon":NaN}},{"at":{"lat":1.5,"lon":2}}]}]}}',
+    b'<gpx><wpt lat="1" lon="2"><ele>3</ele></wpt><rte><rtept lat="4" lon="5"/></rte></gpx>',
+    b"<kml><Placemark><name>a</name><Point><coordinates>1,2</coordinates></Point></Placemark></kml>",
     b'\x1e{"type":"Point","coordinates":[1,2]}\n\x1e{"lat":"1","lon":2,"e":true}\n',
 ]
 FOUND = [
@@ -30,9 +35,9 @@ def reads_or_refuses(data):
         points = read(data)
     except InputError:
         return
-    assert len(features(write(points, "out.geojson"))) == len(points.lat)
-    for name in ("out.csv", "out.parquet") if len(points.lat[points.usable]) else ():
-        assert len(read(write(points, name)).lat) == len(points.lat)
+    assert len(features(write(points, "out.geojson"))) == points.table.num_rows
+    for name in ("out.csv", "out.parquet") if any(positions(points)) else ():
+        assert read(write(points, name)).table.num_rows == points.table.num_rows
 
 
 @pytest.mark.parametrize("data", SEEDS + FOUND)

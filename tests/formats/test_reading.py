@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import json
+import lzma
 from pathlib import Path
 
 import geopandas
@@ -10,7 +12,7 @@ import pytest
 import shapely
 
 from hdbgeo import InputError
-from hdbgeo.rows import usable_rows
+from hdbgeo.observations import observe
 from tests.formats.files import positions, read, write
 from tests.program import features
 
@@ -33,7 +35,7 @@ COLLECTION = json.dumps({"type": "FeatureCollection", "features": FEATURES})
     [
         *(CLEAN.replace(",", separator) for separator in ",;\t|"),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", ",\n", "\n \n")),
-        *(GERMAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        *(GERMAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
         CLEAN.strip(),
         CLEAN.replace("50.5", "\uff15\uff10.\uff15").replace("-", "−"),
         CLEAN + "\x1a",
@@ -45,7 +47,11 @@ COLLECTION = json.dumps({"type": "FeatureCollection", "features": FEATURES})
         "name,lat,lon\nKöln €5,50°30'N,6° 15′ 0″ W\nb,N 51:15:00,7.5°\n",
         "name,latitud,longitud\nKöln €5,50.5 N,6.25 O\nb,51.25,7.5\n",
         "name,the_geom\nKöln €5,POINT (-6.25 50.5)\nb,point z(7.5 51.25 3)\n",
-        'Title\nname,Location\nKöln €5,"(50.5, -6.25)"\nb,"(51.25, 7.5)"\n',
+        'Title\nname,Location\nKöln €5,"(50.5 N, 6.25 W)"\nb,"(51.25 N, 7.5 E)"\n',
+        'name, lat, lon, note\n"Köln €5", 50.5, -6.25, "a, b"\n"b", 51.25, 7.5, "c"\n',
+        '  name      lat    lon\n  "Köln €5" 50.5  -6.25 \n  b         51.25  7.5\n',
+        bz2.compress(CLEAN.encode()),
+        lzma.compress(CLEAN.encode()),
         "name;lon_lat\nKöln €5;[-6.25, 50.5]\nb;[7.5, 51.25]\n",
         "name,geom\n" + "".join(f"Köln €5,{shapely.Point(x, y).wkb_hex}\n" for y, x in PLACES),
         "name,lat,lat_dir,lon,lon_dir\nKöln €5,50.5,N,6.25,W\nb,51.25,N,7.5,E\n",
@@ -106,7 +112,7 @@ def test_options(content, options):
 def test_bad_rows_keep_their_place_and_are_counted():
     rows = [
         "a,,",
-        "b,north,1",
+        "b,5x5,1",
         "c,95,1",
         "d,0,0",
         "short",
@@ -140,8 +146,7 @@ def test_bad_rows_keep_their_place_and_are_counted():
         (CLEAN, {"crs": "EPSG:3857"}, "look like degrees"),
         ('lat,lon,w\n1,2,"1,000"\n', {"weight": "w"}, "thousands or decimals"),
         ("lat;lon;w\n1,5;2,5;1.000\n", {"weight": "w"}, "thousands or decimals"),
-        (COLLECTION.replace("50.5", "NaN"), {}, "JSON has no NaN"),
-        ("lat,lon\n10,350\n", {}, "0 to 360"),
+        ("lat,lon\n10,350\n", {}, "--unit degrees-360"),
         ("a,b\n1,2\n", {}, "no column is named like a position.*'a', 'b'"),
         ("lat,lon,lat,lon\n1,2,3,4\n", {}, "two columns are called 'lat'"),
         (
@@ -151,11 +156,10 @@ def test_bad_rows_keep_their_place_and_are_counted():
         ),
         (CLEAN, {"lat": "la", "lon": "lon"}, "--lat la: there is no such column"),
         ("lat,lon\n1 N,2 O\n", {}, "Ost"),
-        ('coords\n"[1.5, 2.5]"\n', {}, "lat_lon or lon_lat"),
-        (CLEAN + '"c,1,2\nd,1,2\n"e",1,2\n', {}, "line 4: a quote opens"),
-        (CLEAN + 'c,1,"2', {}, "line 4: a quote opens"),
+        ('coords\n"[1.5, 2.5]"\n', {}, "--order lat,lon"),
+        (CLEAN + 'c,1,"2', {}, "line 4: the file ends within quotes"),
         (CLEAN + "c,51.2", {}, "line 4: the file ends in the middle"),
-        (CLEAN + "c,51,25,7,5\n", {}, "line 4 has 5 cells"),
+        ("name,lat,lon\nc,51,25,7,5\n", {}, "do not fit the header.*3: '25,7,5'"),
         ("lat,lon,w\n1,2,0.5\n", {"weight": "w"}, "weight"),
         (gzip.compress(CLEAN.encode())[:-12], {}, "truncated"),
         (pa.compress(CLEAN.encode() * 99, "zstd", asbytes=True)[:-5], {}, "truncated"),
@@ -165,7 +169,7 @@ def test_bad_rows_keep_their_place_and_are_counted():
         ("// stops\n" + COLLECTION, {}, "line 1: JSON is malformed"),
         (b"PK\x03\x04", {}, "zip"),
         (b"<OGRVRTDataSource/>", {}, "XML"),
-        (CLEAN.encode("utf-16-le"), {}, "--encoding"),
+        ("lat,lon\n1,2\n".encode("utf-16-le"), {}, "--encoding"),
         ('{"type":"LineString","coordinates":[[1,2],[3,4]]}', {}, "takes points"),
         (
             COLLECTION.replace('"name"', '"deep":' + "[" * 300 + "]" * 300 + ',"name"'),
@@ -232,7 +236,7 @@ def test_without_a_header_the_rows_before_the_first_fix_are_kept():
 
 def test_a_group_is_one_however_inputs_spell_it():
     points = read("lat,lon,fleet\n1,2,1\n1,2,\n", "lat,lon,Fleet\n1,2,1.0\n1,2,1.5\n", by="fleet")
-    assert usable_rows(points).cloud.groups.tolist() == [1, 0, 1, 2]
+    assert observe(points.ends, None, points.group).cloud.groups.tolist() == [1, 0, 1, 2]
     with pytest.raises(InputError, match="input1: --by fleet"):
         read("lat,lon,fleet\n1,2,1\n", CLEAN, by="fleet")
 

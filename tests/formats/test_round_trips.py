@@ -3,6 +3,7 @@ import datetime
 import decimal
 import io
 import json
+import re
 import uuid
 from pathlib import Path
 
@@ -14,6 +15,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hdbgeo.errors import ignore
+from hdbgeo.log.assembly import assemble
+from hdbgeo.positions.records import RawTable
+from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.columns import Kind, field_of
 from tests.formats.files import positions, read, write
 from tests.program import csv_rows, features
 
@@ -61,9 +67,15 @@ def as_csv(rows):
 def test_cells_and_positions_survive(extension, rows):
     cells = [[repr(lat), repr(lon), *rest] for (lat, lon), *rest in rows]
     points = read(
-        as_csv([["lat", "lon", "text", "tricky", "number"], *cells, ["", "", "t", "NA", "1"]])
+        as_csv([["lat", "lon", "text", "tricky", "number"], *cells, ["", "", "t", "NA", "1"]]),
+        unit="degrees",
+        keep_round=True,
     )
-    back = features(write(read(write(points, f"out.{extension}")), "back.geojson"))
+    back = features(
+        write(
+            read(write(points, f"out.{extension}"), keep_round=True, unit="degrees"), "back.geojson"
+        )
+    )
     assert back.pop()["geometry"] is None
     for ((lat, lon), text, tricky, number), found in zip(rows, back, strict=True):
         assert found["geometry"]["coordinates"] == [lon, lat]
@@ -171,7 +183,7 @@ def test_types_that_a_format_lacks_become_text(typed, extension):
 @pytest.mark.parametrize("rows", ["", "7,a,b,c,50.5,8.25\n8,a,b,c,,\n"])
 def test_geopandas_opens_every_output(extension, rows):
     path = write(read("fid,geometry,Name,name,lat,lon\n" + rows), f"out.{extension}")
-    assert len(read(path).lat) == rows.count("\n")
+    assert read(path).table.num_rows == rows.count("\n")
     if rows or extension != "geojsonl":  # GDAL cannot tell what an empty file is
         frame = (
             geopandas.read_parquet(path) if extension == "parquet" else geopandas.read_file(path)
@@ -209,3 +221,85 @@ def test_no_cell_runs_as_a_formula():
 def test_csv_gets_wgs84_columns_when_its_own_would_mislead(contents, options):
     points = read(*contents, **options)
     assert positions(read(write(points, "out.csv"))) == positions(points)
+
+
+@pytest.mark.parametrize("extension", ["parquet", "gpkg", "geojson"])
+def test_ids_that_would_be_one_number_stay_text(extension):
+    log = read("lat,lon,id,fare\n7,8,1.1,2.50\n7,8,1.10,3.5\n")
+    back = features(write(read(write(log, f"out.{extension}")), "back.geojson"))
+    assert [(one["properties"]["id"], one["properties"]["fare"]) for one in back] == [
+        ("1.1", 2.5),
+        ("1.10", 3.5),
+    ]
+
+
+def test_sparks_times_keep_far_years_and_nanoseconds():
+    far = pa.array([datetime.datetime(9999, 12, 31)])
+    table = pa.table(
+        {"lat": [7], "lon": [8], "far": far, "fine": pa.array([1], pa.timestamp("ns"))}
+    )
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    (found,) = features(write(read(Path("in.parquet")), "out.geojson"))
+    assert found["properties"]["far"].startswith("9999-12-31T00:00:00")
+    assert found["properties"]["fine"] == "1970-01-01T00:00:00.000000001"
+
+
+@pytest.mark.parametrize("extension", ["geojson", "csv", "parquet", "gpkg"])
+def test_views_and_offsets(extension):
+    text, time = (
+        pa.array(["a", None], pa.string_view()),
+        pa.array([0, 0], pa.timestamp("s", "+05:30")),
+    )
+    pq.write_table(
+        pa.table({"lat": [7, None], "lon": [8, 8], "text": text, "time": time}), "in.parquet"
+    )
+    log = read(write(read(Path("in.parquet"), by="text"), f"out.{extension}"))
+    found = features(write(log, "back.geojson"))[0]["properties"]
+    assert found["text"] == "a" and re.fullmatch(r"1970-01-01T05:30:00[.0]*\+05:30", found["time"])
+
+
+@pytest.mark.parametrize("extension", ["fgb", "gpkg"])
+def test_names_that_mean_something_to_gdal_and_heights_for_some(extension):
+    log = read("OGC_FID,wkb_geometry,wkt\n17,a,POINT Z (8 7 3)\n19,b,POINT (9 7)\n")
+    back = read(write(log, f"out.{extension}"))
+    assert [cells.to_pylist() for cells in back.table.columns[:2]] == [[17, 19], ["a", "b"]]
+    assert positions(back) == [(7, 8), (7, 9)]
+    np.testing.assert_array_equal(back.ends[0].height, [3, np.nan])
+
+
+def test_features_with_a_few_keys_each_out_of_many():
+    rows = [{f"k{i}": i, "cluster" if i == 5 else "fleet": [i % 2]} for i in range(400)] + [
+        {},
+        None,
+    ]
+    shape = {"type": "Point", "coordinates": [8, 7]}
+    for part in rows, rows[6:]:
+        content = json.dumps(
+            [{"type": "Feature", "geometry": shape, "properties": p} for p in part]
+        )
+        log = read(content, by="k399")
+        assert log.table.num_columns == 1 and log.group.values.null_count == len(part) - 1
+        expected = [
+            {k.replace("cluster", "cluster_1"): v for k, v in (p or {}).items()} for p in part
+        ]
+        for name in "out.geojson", "out.parquet":
+            back = features(write(read(write(log, name)), "back.geojson"))
+            found = [one["properties"] for one in back]
+            found = [
+                {k: v for k, v in p.items() if v is not None and not re.match("cluster", k)}
+                for p in found
+            ]
+            assert found == [{k: v for k, v in p.items() if k != "cluster_1"} for p in expected]
+        assert [one["properties"]["cluster"] for one in features("out.geojson")] == [0] * len(part)
+
+
+def test_a_text_column_of_over_2_gib():
+    """Its chunks share their memory."""
+    chunk = pa.array(["x" * (1 << 20)] * 32)
+    table = pa.table(
+        [pa.chunked_array([chunk] * 65), ["", *["7"] * 2079], ["8"] * 2080],
+        schema=pa.schema(field_of(name, Kind.CELL) for name in ("note", "lat", "lon")),
+    )
+    log = assemble([RawTable(table)], ReadOptions(), ignore)
+    assert positions(log) == [None] + [(7, 8)] * 2079
+    assert write(log, "out.geojson.zst").stat().st_size > 0

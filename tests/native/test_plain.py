@@ -10,7 +10,7 @@ import hdbgeo
 from hdbgeo.native import lanes, plain
 from hdbgeo.native.kernel import kernel
 from tests.native.modes import needs_compiler
-from tests.places import ROOT, SAMPLE, around, scatter
+from tests.places import ROOT, SAMPLE, all_of, around, scatter
 from tests.program import hdbgeo as run
 
 
@@ -80,7 +80,7 @@ def test_results_are_the_same_to_the_bit(both_ways, spread, parameters):
 
     def compute():
         result = hdbgeo.cluster(lat, lon, **parameters)
-        return [*result.columns().values(), result.stabilities, *result.centroids]
+        return all_of(result)
 
     both_ways(compute)
 

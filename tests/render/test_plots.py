@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 
 import hdbgeo as library
 from benchmarks.shapes import rides
-from hdbgeo.api.plots import figure_of
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.parameters import check_parameters
 from hdbgeo.render import KINDS
 from hdbgeo.render.figures import picture_bytes
 from hdbgeo.render.places import plane
+from hdbgeo.render.plots import figure_of
 from hdbgeo.render.trees import draw_dendrogram
 from tests.places import ORIGINS, SAMPLE, along_parallel, around
 from tests.program import hdbgeo
@@ -83,7 +83,7 @@ def test_the_colours_of_the_spanning_tree_start_at_0():
 def test_the_dendrogram_sets_apart_what_is_never_linked():
     tree = library.hierarchy(*HEAPS, max_eps=40)
     links = len(tree.spanning_tree()["a"])
-    ax = draw_dendrogram(Figure().subplots(), tree.cloud, tree.linkage(), 0, links)
+    ax = draw_dendrogram(Figure().subplots(), tree._tree.cloud, tree.linkage(), 0, links)
     dotted = [line for line in ax.lines if line.get_linestyle() == ":" and len(line.get_ydata())]
     assert len(dotted) == 2 and ax.get_legend().get_texts()[0].get_text() == "never linked"
 

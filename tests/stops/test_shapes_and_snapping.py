@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import hdbgeo
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.stops.footprints import outline
-from hdbgeo.stops.rounding import coarse_grid_warning
+from hdbgeo.stops.rounding import coarse_grid
 from tests import reference
 from tests.native.modes import fewer_examples_if_plain, too_large_for_plain
 from tests.places import along_parallel, around, towns
@@ -57,12 +57,12 @@ def test_snapping_equals_brute_force(town, split, most):
 
 def test_coarse_grids_are_noticed():
     lat, lon = around((-33.4, -70.6), *np.random.default_rng(0).normal(0, 200, (2, 500)))
-    warning = coarse_grid_warning(lat.round(4), lon.round(4), 5)
-    assert "11.1 m by 9.28 m" in warning and "--eps 15m" in warning
-    assert coarse_grid_warning(lat.round(4), lon.round(4), 15) is None
-    assert coarse_grid_warning(lat.round(5), lon.round(5), 5) is None
+    grid = coarse_grid(lat.round(4), lon.round(4), 5)
+    assert grid[1:] == pytest.approx((11.12, 9.28), abs=0.01) and grid.span_m == 15
+    assert coarse_grid(lat.round(4), lon.round(4), 15) is None
+    assert coarse_grid(lat.round(5), lon.round(5), 5) is None
     narrow = [np.float64(np.float32(angle)) for angle in (lat, lon)]
-    assert "32-bit" in coarse_grid_warning(*narrow, 0.5) and not coarse_grid_warning(*narrow, 5)
+    assert "32-bit" in coarse_grid(*narrow, 0.5).how and not coarse_grid(*narrow, 5)
 
 
 @too_large_for_plain

@@ -9,11 +9,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.ride_log import ride_log
+from hdbgeo.tiled.dask_pool import DaskPool
+from hdbgeo.version import VERSION
 from tests.places import SAMPLE
 from tests.program import COMMAND, hdbgeo
 
@@ -120,6 +123,20 @@ def test_a_worker_with_another_version(tmp_path, rides):
     Path("old/hdbgeo/__init__.py").write_text("__version__ = '0.0.1'")
     with cluster(tmp_path / "dask", 1, PYTHONPATH=os.path.abspath("old")) as (address, _):
         assert "has hdbgeo 0.0.1" in hdbgeo(*rides, "--scheduler", address, status=1).stderr
+
+
+def test_a_scheduler_without_hdbgeo(tmp_path, rides):
+    os.makedirs("none/hdbgeo")
+    Path("none/hdbgeo/__init__.py").write_text("raise ImportError")
+    with cluster(tmp_path / "dask", 0, PYTHONPATH=os.path.abspath("none")) as (address, _):
+        done = hdbgeo(*rides, "--scheduler", address, status=1)
+    assert "the scheduler has no hdbgeo" in done.stderr
+
+
+def test_tasks_stay_below_the_memory_at_which_dask_pauses():
+    worker = VERSION, 2_000_000_000, 1
+    client = Mock(run=lambda _: {"a": worker}, run_on_scheduler=lambda _: worker)
+    assert 1e9 < DaskPool(client).task_bytes < 0.8 * 2e9 - 4e8
 
 
 def test_an_unreachable_scheduler(rides):

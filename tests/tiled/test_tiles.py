@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 import hdbgeo
 from benchmarks import shapes
-from hdbgeo.formats.read.records import ReadOptions
+from hdbgeo.errors import ignore
 from hdbgeo.native.threads import running
 from hdbgeo.parameters import check_parameters
+from hdbgeo.reading import ReadOptions
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
 from hdbgeo.tiled.pieces import split_inputs
 from hdbgeo.tiled.run import TiledRun
@@ -39,26 +40,24 @@ def run_tiled(paths, tile_sites, reading=None, most_sites=10**7, **parameters):
     context = Context(
         check_parameters(**parameters), reading or ReadOptions(), Scratch(scratch), True, tile_sites
     )
-    run = TiledRun(context, split_inputs(paths, 1), OneByOne(most_sites), lambda _: None)
+    run = TiledRun(context, split_inputs(paths, None, ignore, 1), OneByOne(most_sites), ignore)
+    run.read()
     found = run.cluster()
-    run.write(out, None)
+    run.write(out, {})
     return found, pa.concat_tables(map(pq.read_table, sorted(Path(out).iterdir()))), run.statistics
 
 
 def check(table, tile_sites, reading=None, **parameters):
     pq.write_table(table, "in.parquet", row_group_size=1 + table.num_rows // 3)
     found, labeled, statistics = run_tiled(("in.parquet",), tile_sites, reading, **parameters)
-    extras = {"weight": table["weight"], "by": table["by"]} if reading else {}
-    expected = hdbgeo.cluster(table["lat"], table["lon"], **parameters, **extras)
-    for name, values in expected.columns().items():
-        np.testing.assert_array_equal(labeled[name], values)
-    np.testing.assert_array_equal(found.centroids, expected.centroids)
+    roles = {"weight": reading.weight, "by": reading.by} if reading else {}
+    rows, centroids = hdbgeo.cluster_frame(table, **parameters, **roles, unit="degrees")
+    assert labeled.select(rows.column_names).to_pydict() == rows.to_pydict()
+    assert found.table().to_pydict() == centroids.to_pydict()
+    assert found.noise == rows["cluster"].to_pylist().count(-1)
+    arrays = {name: table[name] for name in roles}
+    expected = hdbgeo.cluster(table["lat"], table["lon"], **parameters, **arrays)
     assert found.footprints.tolist() == expected.footprints().tolist()
-    assert found.noise == np.count_nonzero(expected.labels < 0)
-    if reading:
-        assert (
-            found.groups["by"].to_pylist() == table["by"].take(expected.example_rows()).to_pylist()
-        )
     return statistics
 
 
@@ -100,3 +99,19 @@ def test_csv_files_that_differ_get_one_schema():
     labeled = run_tiled(("a.csv", "b.csv", "c.csv"), 10, min_pts=2, max_eps=9)[1].to_pydict()
     assert labeled["n"] == [1, 2, 0.5] and labeled["id"] == ["12", "13", "007"]
     assert labeled["cluster"] == [0, None, 0] and labeled["cluster_1"] == [None, None, "x"]
+
+
+def test_what_is_no_fix_is_decided_for_all_pieces_together():
+    lat, lon = (angle.round(6) for angle in shapes.rides(300, 1))
+    pile = np.full(200, lat[0].round(1)), np.full(200, lon[0].round(1))  # a whole piece, and more
+    check(
+        pa.table({"lat": np.append(lat, pile[0]), "lon": np.append(lon, pile[1])}), 99, max_eps=25
+    )
+    assert run_tiled(("in.parquet",), 99, max_eps=25)[1]["cluster"].null_count == 200
+
+
+def test_a_large_integer_in_one_file_and_a_float_in_another():
+    for name, value in ("a", 2**60 + 1), ("b", 0.5):
+        pq.write_table(pa.table({"lat": [7.0], "lon": [8.0], "id": [value]}), name)
+    labeled = run_tiled(("a", "b"), 99, max_eps=25)[1]
+    assert labeled["id"].to_pylist() == [str(2**60 + 1), "0.5"]

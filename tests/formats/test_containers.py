@@ -1,0 +1,260 @@
+"""Folders, archives, workbooks, GPX, KML, and JSON that wraps its rows."""
+
+import datetime
+import gzip
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import geopandas
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import shapely
+
+from hdbgeo import InputError
+from tests.formats.files import advice, positions, read, write
+from tests.program import features
+
+A, B, C = (38.7139, -9.1394), (38.7075, -9.1364), (38.6979, -9.2065)
+
+
+def csv_of(*places):
+    return "lat,lon\n" + "".join(f"{y},{x}\n" for y, x in places)
+
+
+def parquet_at(path, place):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table({"lat": [place[0]], "lon": [place[1]]}), path)
+
+
+def zipped(files):
+    with zipfile.ZipFile("in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return Path("in.zip")
+
+
+def test_a_folder_gives_all_its_parquet_files_however_named_or_linked():
+    parquet_at("rides/a.parquet.gzip", A)
+    parquet_at("rides/b", B)
+    parquet_at("elsewhere/c.snappy.parquet", C)
+    os.symlink("../elsewhere", "rides/day=3")
+    os.symlink(".", "rides/loop")
+    Path("rides/README.md").write_text("notes")
+    log = read(Path("rides"))
+    assert positions(log) == [A, B, C] and log.table["day"].to_pylist() == [None, None, "3"]
+
+
+def test_a_folder_of_csv_files():
+    os.mkdir("rides")
+    Path("rides/1.csv").write_text(csv_of(A))
+    Path("rides/2.csv.gz").write_bytes(gzip.compress(csv_of(B).encode()))
+    Path("rides/_SUCCESS").touch()
+    assert positions(read(Path("rides"))) == [A, B]
+    Path("rides/stops.geojson").write_text("{}")
+    assert "several kinds" in advice(Path("rides"))[0]
+    assert positions(read(Path("rides"), layer="*.csv*")) == [A, B]
+
+
+def test_a_delta_table_gives_only_its_live_files():
+    def commit(version, *actions):
+        Path(f"t/_delta_log/{version:020}.json").write_text("\n".join(map(json.dumps, actions)))
+
+    for name, place in {"a": A, "k=b c/b": B, "c": C, "never committed": A}.items():
+        parquet_at(f"t/{name}.parquet", place)
+    os.mkdir("t/_delta_log")
+    live = [{"add": {"path": "a.parquet"}}, {"add": {"path": "k=b%20c/b.parquet"}}]
+    pq.write_table(pa.Table.from_pylist(live), f"t/_delta_log/{10:020}.checkpoint.parquet")
+    commit(11, {"add": {"path": "c.parquet"}}, {"remove": {"path": "a.parquet"}})
+    assert positions(read(Path("t"))) == [C, B]
+    commit(12, {"add": {"path": "c.parquet", "deletionVector": {"cardinality": 1}}})
+    assert "deletion vectors" in advice(Path("t"))[0]
+
+
+def test_an_iceberg_table_is_refused():
+    parquet_at("t/data/a.parquet", A)
+    os.mkdir("t/metadata")
+    Path("t/metadata/v1.metadata.json").write_text("{}")
+    assert "Iceberg" in advice(Path("t"))[0]
+
+
+def test_zip_archives():
+    months = {"2.csv": csv_of(B), "1.csv": csv_of(A), "__MACOSX/._1.csv": "x", "README.txt": "Hi"}
+    assert positions(read(zipped(months))) == [A, B]
+    feed = {"f/stops.txt": "stop_id,stop_lat,stop_lon\n1,38.7139,-9.1394\n", "f/trips.txt": "a\n1"}
+    assert positions(read(zipped(feed | {"f/shapes.txt": csv_of(B)}))) == [A]
+    mixed = zipped({"docks.csv": "n,lat,lon\n1,2,3\n", "trips.csv": csv_of(C)})
+    assert "--layer" in advice(mixed)[0] and positions(read(mixed, layer="trips.csv")) == [C]
+    assert "truncated or damaged zip" in advice(mixed.read_bytes()[:-30])[0]
+
+
+@pytest.fixture
+def frame():
+    shapes = [shapely.Point(x, y) for y, x in (A, B)]
+    return geopandas.GeoDataFrame({"Praça": ["Comércio", "Rossio"]}, geometry=shapes, crs=4326)
+
+
+def test_a_zipped_shapefile(frame):
+    frame.to_crs(3763).to_file("a.shp")
+    log = read(zipped({f"gis/{p.name.upper()}": p.read_bytes() for p in Path().glob("a.*")}))
+    assert positions(log) == [A, B] and log.table["Praça"][0].as_py() == "Comércio"
+
+
+@pytest.mark.parametrize("given", [None, "latin-1", "cp1252"])
+def test_a_shapefile_that_does_not_state_its_encoding(frame, given):
+    frame.to_file("a.shp", encoding="cp1252")
+    os.remove("a.cpg")
+    frame.to_file("b.gpkg")
+    log = read(Path("a.shp"), Path("b.gpkg"), encoding=given)
+    assert log.table["Praça"].to_pylist() == ["Comércio", "Rossio"] * 2
+
+
+@pytest.mark.parametrize("extension", ["gpkg", "fgb", "shp"])
+def test_a_path_with_an_exclamation_mark(frame, extension):
+    os.mkdir("plain")
+    frame.to_file(f"plain/a.{extension}")
+    os.rename("plain", "look!")
+    assert sorted(positions(read(Path(f"look!/a.{extension}")))) == [B, A]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save("in.xlsx")
+    return Path("in.xlsx")
+
+
+def test_a_workbook_as_people_lay_it_out():
+    when = datetime.datetime(2026, 3, 2, 7, 30)
+    rides = [
+        ["Rides, March"],
+        [],
+        [None, "id", "when", "lat", "lon", "note", "n"],
+        [None, "007", when, *A, 'two\nlines, "quoted"', 3],
+        [None, "008", when, "38,7075", "-9,1364", None, 0.00001],
+    ]
+    log = read(workbook(About=[["By the depot"]], Rides=rides))
+    first, second = (one["properties"] for one in features(write(log, "out.geojson")))
+    assert positions(log) == [A, B] and second["n"] == 0.00001
+    assert [first[key] for key in ("id", "when", "note", "n")] == [
+        "007",
+        "2026-03-02T07:30:00",
+        'two\nlines, "quoted"',
+        3,
+    ]
+
+
+def test_a_workbook_with_two_tables_asks_which():
+    path = workbook(May=[["lat", "lon"], A], June=[["lat", "lon"], B])
+    assert "--layer: 'May', 'June'" in advice(path)[0]
+    assert positions(read(path, layer="June")) == [B]
+
+
+def test_a_sheet_with_a_cell_in_its_far_corner_is_refused():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = "x"
+    book.save("in.xlsx")
+    assert "XFD1000000" in advice(Path("in.xlsx"))[0]
+
+
+GPX = """<?xml version="1.0" encoding="ISO-8859-1"?>
+<gpx xmlns="http://www.topografix.com/GPX/1/0" xmlns:g="urn:g">
+<wpt lat="38.7139" lon="-9.1394"><name>Praça</name></wpt>
+<trk><name>Eléctrico</name><trkseg><trkpt lat="38.7075" lon="-9.1364"><ele>4.5</ele>
+<time>2026-03-02T07:30:00Z</time><extensions><g:x><g:speed>1.5</g:speed></g:x></extensions></trkpt>
+</trkseg><trkseg><trkpt lon="-9.2065" lat="38.6979"/></trkseg></trk></gpx>"""
+KML = """<kml xmlns="http://earth.google.com/kml/2.1" xmlns:gx="http://www.google.com/kml/ext/2.2">
+<Document><Folder><name>Stops</name><Placemark><name>Rossio</name>
+<description><![CDATA[<b>busy</b>]]></description>
+<Style><IconStyle><scale>2</scale></IconStyle></Style>
+<ExtendedData><Data name="id"><value>07</value></Data>
+</ExtendedData>
+<Point><coordinates> -9.1394, 38.7139 </coordinates></Point></Placemark></Folder>
+<Placemark><LineString><coordinates>1,2 3,4</coordinates></LineString></Placemark>
+<Placemark><gx:Track><when>07:30</when><when>07:31</when><gx:coord>-9.1364 38.7075 4</gx:coord>
+<gx:coord>-9.2065 38.6979 5</gx:coord></gx:Track></Placemark></Document></kml>"""
+
+
+def test_gpx():
+    log = read(GPX.encode("latin-1"))
+    assert positions(log) == [A, B, C] and log.ends[0].height[1] == 4.5
+    assert log.table.to_pylist()[1] == {
+        "layer": "tracks",
+        "name": None,
+        "track": "Eléctrico",
+        "segment": "1",
+        "time": "2026-03-02T07:30:00Z",
+        "speed": "1.5",
+    }
+    assert positions(read(GPX, layer="waypoints")) == [A]
+    assert "truncated" in advice(GPX[:-9])[0]
+    assert "entities" in advice('<!DOCTYPE gpx [<!ENTITY a "b">]><gpx/>')[0]
+
+
+def test_kml_and_kmz():
+    for source in KML, zipped({"doc.kml": KML, "files/icon.png": "x"}):
+        log = read(source)
+        assert positions(log) == [A, None, B, C]
+        assert list(log.table.to_pylist()[0].values())[:4] == [
+            "Stops",
+            "Rossio",
+            "<b>busy</b>",
+            "07",
+        ]
+        assert log.table["when"].to_pylist()[2:] == ["07:30", "07:31"]
+
+
+def points(*places):
+    return [{"lat": y, "lon": x} for y, x in places]
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        {"ttl": 0, "data": {"vehicle_types": [{"id": 1}], "stations": points(A, B)}},
+        {"centre": points(C)[0], "rides": points(A, B)},
+        {"entity": [{"vehicle": {"position": place}} for place in points(A, B)]},
+        {
+            "locations": [
+                {"latitudeE7": round(y * 1e7), "longitudeE7": round(x * 1e7)} for y, x in (A, B)
+            ]
+        },
+        {
+            "result": geopandas.GeoSeries.from_xy(
+                *list(zip(A, B, strict=True))[::-1]
+            ).__geo_interface__
+        },
+        [{"trip": 1, "points": points(A)}, {"trip": 2, "points": points(B)}],
+    ],
+)
+def test_rows_under_a_key(wrapped):
+    assert positions(read(json.dumps(wrapped, indent=1))) == [A, B]
+
+
+def test_polled_feeds_keep_what_wraps_their_rows():
+    polls = (
+        {"at": at, "data": {"bikes": points(*places)}}
+        for at, places in enumerate([(), (A, B), (C,)])
+    )
+    log = read("\n".join(map(json.dumps, polls)))
+    assert positions(log) == [A, B, C] and log.table["at"].to_pylist() == ["1", "1", "2"]
+    assert read('{"at": 1, "data": {"bikes": []}}').table.num_rows == 0
+
+
+def test_two_lists_of_positions_ask_which():
+    content = json.dumps({"data": {"bikes": points(A), "docks": points(B)}})
+    with pytest.raises(InputError, match=r"--layer: 'data\.bikes', 'data\.docks'"):
+        read(content)
+    assert positions(read(content, layer="data.docks")) == [B]
+
+
+def test_pythons_nan_is_no_value():
+    log = read(json.dumps([{"lat": float("nan"), "lon": 1, "t": "NaN"}, *points(A)]))
+    assert positions(log) == [None, A] and log.table["t"][0].as_py() == '"NaN"'

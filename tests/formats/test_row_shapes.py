@@ -1,0 +1,151 @@
+"""Rows that do not fit their header, and text that does not fit its encoding."""
+
+import csv
+import io
+
+import pytest
+
+from hdbgeo import InputError
+from hdbgeo.formats.read import blocks
+from tests.formats.files import advice, positions, read, write
+from tests.program import csv_rows
+
+PLACES = [(59.913868 + i / 1e4, 10.752245 + i / 1e4) for i in range(6)]
+NEAR = [pytest.approx(place) for place in PLACES]
+
+
+def rows(pattern):
+    return "".join(pattern.format(i=i, y=y, x=x) + "\n" for i, (y, x) in enumerate(PLACES))
+
+
+@pytest.mark.parametrize(
+    ("header", "whole", "odd"),
+    [
+        ("id,van,lat,lon,speed", "{i},3,{y},{x},7.5", "9,59.91,10.75,12"),
+        ("lat,lon,speed", "{y},{x},{i}0.6", "59.91,10.6"),
+        ("id,lat,lon,to_lat,to_lon", "{i},{y},{x},{y},{x}", "9,59.92,10.76"),
+        ("id,lat,lon,stop", "{i},{y},{x},Torg", "9,59.91,10.75,Torg (a, b)"),
+        ("id,n,lat,lon,note", "{i},1,{y},{x},", "9,1,5,59.91,10.75,"),
+        ("id,lat,lon", "{i},{y},{x},", "9,59,91,10.75"),
+    ],
+)
+def test_a_row_that_may_have_shifted_is_unusable_and_keeps_its_text(header, whole, odd):
+    content = f"{header}\n{rows(whole)}{odd}\n{rows(whole)}"
+    log = read(content)
+    assert positions(log) == [*NEAR, None, *NEAR]
+    kept = ",".join(filter(None, log.table.to_pylist()[6].values()))
+    assert kept == odd.rstrip(",")
+    assert positions(read(write(log, "out.csv"))) == positions(log)
+    with pytest.raises(InputError, match=r"--strict.*shifted \(row 7\)"):
+        read(content, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("header", "whole", "short"),
+    [
+        ("id,lat,lon,note", "{i},{y},{x},late", "{i},{y},{x}"),
+        ("id,lat,lon,fare,note", "{i},{y},{x},120,late", "{i},{y},{x}"),
+        ("id,lat,lon,", "{i},{y},{x}", "{i},{y},{x}"),
+    ],
+)
+def test_a_row_that_only_lacks_its_empty_end_is_used(header, whole, short):
+    assert positions(read(f"{header}\n{rows(short)}{rows(whole)}")) == NEAR * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "numbers"),
+    [
+        ('"id" "lat" "lon"\n' + rows('"{i}" 7 {y} {x}'), "34"),
+        ("id,van,lat,lon,speed\n" + rows("{i},{y},{x},1"), "23"),
+    ],
+)
+def test_where_no_row_fits_the_header_numbers_choose_the_cells(content, numbers):
+    assert "give their numbers" in advice(content.replace('" "', '","').replace(" ", ","))[0]
+    assert positions(read(content, lat=numbers[0], lon=numbers[1])) == NEAR
+
+
+@pytest.mark.parametrize("note", ['"big bag', '"big" bag', '"', 'a 55" screen'])
+def test_a_stray_quote_stays_in_its_cell(note):
+    content = (
+        "lat,lon,note\n" + rows('{y},{x},"ok"') + f"59.9,10.7,{note}\n" + rows('{y},{x},"a,b"')
+    )
+    log = read(content)
+    assert positions(log) == [*NEAR, (59.9, 10.7), *NEAR]
+    assert log.table["note"].to_pylist()[5:8] == ["ok", note, "a,b"]
+
+
+def test_quotes_around_what_looks_like_rows_are_asked_about():
+    content = 'id,lat,lon,note\n7,59.9,10.7,"bag\n' + rows("{i},{y},{x},ok") + '8,59.8,10.6,55"\n'
+    message, offers = advice(content)
+    assert "lines 2 and 9" in message and offers == [{"multiline": "no"}, {"multiline": "yes"}]
+    assert positions(read(content, multiline="no")) == [(59.9, 10.7), *NEAR, (59.8, 10.6)]
+    assert positions(read(content, multiline="yes")) == [(59.9, 10.7)]
+
+
+@pytest.mark.parametrize("block", range(20, 34))
+def test_a_quoted_line_end_survives_any_block_size(block, monkeypatch):
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", block)
+    notes = [f"a, b, c\r\n{'d' * length}\r\n" for length in range(12)]
+    text = io.StringIO()
+    csv.writer(text).writerows([["lat", "lon", "note"], *([7, 8, note] for note in notes)])
+    assert read(text.getvalue()).table["note"].to_pylist() == notes
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,lat,lon", "{i},{y},{x}"),
+        ("id,lon,lat", "{i},{x},{y}"),
+        ("\ufeffLongitude,Latitude,speed,id", "{x},{y},3,{i}"),
+        ("id;lon;lat", "{i};{x};{y}"),
+    ],
+)
+def test_joined_files_are_each_read_by_their_own_header(header, row):
+    first = "id,lat,lon\n" + rows("{i},{y},{x}")
+    log = read(f"{first}{header}\n{rows(row)}{first}")
+    assert positions(log) == [*NEAR, None, *NEAR, None, *NEAR]
+    assert [row["id"] for row in csv_rows(write(log, "out.csv"))][7:13] == list("012345")
+
+
+def test_without_a_header_titles_are_left_out_and_rows_without_a_fix_are_not():
+    titles = "Logger 3\r\nWGS 84\r\n0,2,255,Track,0\r\n0\r\n"
+    assert positions(read(titles + rows("{y},{x},0,12"), lat="1", lon="2")) == NEAR
+    waiting = "".join(f"{i},searching\n" for i in range(400))
+    assert positions(read(waiting + rows("{i},{y},{x}"), lat="2", lon="3")) == [None] * 400 + NEAR
+
+
+def test_another_separator_can_be_named():
+    content = "id~lat~lon\n" + rows("{i}~{y}~{x}")
+    assert "--separator" in advice(content)[0]
+    assert positions(read(content, separator="~")) == NEAR
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("Café", "cp1252"),
+        ("Peñalolén", "cp1252"),
+        ("Świętokrzyska Główna", "cp1250"),
+        ("Náměstí Míru", "cp1250"),
+        ("Казанский вокзал", "cp1251"),
+        ("東京駅", "cp932"),
+        ("€5", "utf-8"),
+        ("Zürich", "utf-16"),
+    ],
+)
+def test_one_word_far_down_tells_the_encoding(word, encoding):
+    content = "lat,lon,name\n" + "59.5,10.5,x\n" * 30_000 + f"59.5,10.5,{word}\n"
+    assert read(content.encode(encoding)).table["name"][-1].as_py() == word
+
+
+def test_a_cut_character_spoils_only_itself():
+    warnings = []
+    content = "lat,lon,name\n7,8,Tromsø\n".encode() + b"7,8,Troms\xc3\n" + "7,8,Åsane\n".encode()
+    assert read(content, warnings=warnings).table["name"].to_pylist() == [
+        "Tromsø",
+        "Troms\ufffd",
+        "Åsane",
+    ]
+    assert "line 3" in warnings[0]
+    with pytest.raises(InputError, match="line 3 is not utf-8"):
+        read(content, encoding="utf-8")
