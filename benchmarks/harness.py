@@ -66,7 +66,7 @@ def side_by_side(*contenders, rounds=5):
 
 
 def markdown(title, rows):
-    """Print a table. With --record, it also replaces the one under this heading in the docs."""
+    """Print a table. With --record, it also replaces the one between this title's markers."""
     print(f"\n### {title}\n")
     table = ""
     for row in rows:
@@ -75,10 +75,13 @@ def markdown(title, rows):
         print(lines, end="", flush=True)
         table += lines
     for page in DOCS.glob("*.md") if "--record" in sys.argv else []:
-        section = rf"(# {re.escape(title)}\n(?:[^|#\n].*\n|\n)*)(?:\|.*\n)+"
-        page.write_text(
-            re.sub(section, lambda found, table=table: found[1] + table, page.read_text())
-        )
+        page.write_text(with_table(page.read_text(), title, table))
+
+
+def with_table(text, title, table):
+    """Only what stands between a table's own markers is replaced, so prose never is."""
+    section = rf"(<!-- table: {re.escape(title)} -->\n).*?(<!-- end -->)"
+    return re.sub(section, lambda found: f"{found[1]}\n{table}\n{found[2]}", text, flags=re.S)
 
 
 def _cell(value):

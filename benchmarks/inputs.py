@@ -9,8 +9,9 @@ from benchmarks.harness import DATA, public
 from benchmarks.ride_log import ride_log
 from hdbgeo.formats.names import format_of
 from hdbgeo.formats.write.layers import write_layer
-from hdbgeo.formats.write.records import Layer, Positions
+from hdbgeo.formats.write.records import Layer
 from hdbgeo.native.threads import running
+from hdbgeo.positions.records import Positions
 
 REAL = {
     "Santiago": "santiago_taxi_pickups",
