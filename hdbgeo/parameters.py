@@ -71,9 +71,9 @@ def check_parameters(
 
     min_pts = _check_whole("min_pts", min_pts, 2, MOST_MIN_PTS)
     size = _check_whole("min_cluster_size", given.get("min_cluster_size", min_pts), 2, MOST_POINTS)
-    max_eps = _length("max_eps", given["max_eps"], metric) if "max_eps" in given else None
+    max_eps = check_length("max_eps", given["max_eps"], metric) if "max_eps" in given else None
     has_default_eps = metric == "haversine" and "eps" in ALGORITHMS[algorithm]
-    eps = _length("eps", given.get("eps", DEFAULT_EPS_M if has_default_eps else 0), metric)
+    eps = check_length("eps", given.get("eps", DEFAULT_EPS_M if has_default_eps else 0), metric)
     if max_eps is not None and max_eps < eps and not math.isclose(max_eps, eps):
         default = "" if "eps" in given else " by default"
         raise ParameterError(f"max_eps ({max_eps:g}) must not be below eps ({eps:g}{default})")
@@ -104,7 +104,7 @@ def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _length(name: str, value: Any, metric: str) -> float:
+def check_length(name: str, value: Any, metric: str) -> float:
     if metric == "haversine":
         try:
             return to_metres(value)

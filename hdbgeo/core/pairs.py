@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hdbgeo.arrays import Floats, Int32s, Int64s
-from hdbgeo.core.boxtree import BoxTree, build_tree
 from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.index import RowIndex, index_rows, roots_for
 from hdbgeo.core.levels import SPHERE, STEP_M, Scale, beyond, level_of
 from hdbgeo.core.walk import CLOSED, distances2, next_leaf, query_of
 from hdbgeo.native.kernel import inline, kernel
@@ -28,17 +28,9 @@ class Pairs(NamedTuple):
     distance_m: Floats
 
 
-class _Side(NamedTuple):
-    """The queries or the targets. Rows at one position share a site."""
-
-    tree: BoxTree
-    rows: Int32s  # site by site
-    bounds: Int64s  # where each site's rows start, and where the last one's end
-
-
 class _Search(NamedTuple):
-    queries: _Side
-    targets: _Side
+    queries: RowIndex
+    targets: RowIndex
     roots: Int32s  # for each leaf of the queries, its group's root in the targets, or -1
     radius: Floats  # the level for each of `queries.rows`
     scale: Scale
@@ -53,11 +45,11 @@ def pairs_within(queries: Cloud, targets: Cloud, radius_m: float | Floats) -> Pa
     """
     if (queries.groups is None) != (targets.groups is None):
         raise ValueError("either both clouds have groups, or neither")
-    asking, offered = _side(queries), _side(targets)
+    asking, offered = index_rows(queries), index_rows(targets)
     if asking is None or offered is None:
         return _room_for(0)
     radius = np.rint(np.broadcast_to(radius_m, queries.rows)[asking.rows] / STEP_M, dtype=float)
-    search = _Search(asking, offered, _roots(queries, asking, targets, offered), radius, SPHERE)
+    search = _Search(asking, offered, roots_for(queries, asking, targets, offered), radius, SPHERE)
 
     def run(cursor: Int64s, pairs: Pairs) -> None:
         _search.over(asking.tree.leaves, search, cursor, pairs, chunk=_LEAVES_PER_CHUNK)
@@ -71,39 +63,6 @@ def pairs_within(queries: Cloud, targets: Cloud, radius_m: float | Floats) -> Pa
 
 def _room_for(count: int) -> Pairs:
     return Pairs(np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count))
-
-
-def _side(cloud: Cloud) -> _Side | None:
-    """None if no row takes part."""
-    if not cloud.rows or (cloud.groups is not None and cloud.groups.max() < 0):
-        return None
-    sites = cloud._replace(weights=None).sites()  # a site's weight is now its number of rows
-    bounds = np.append(0, np.cumsum(sites.weight))
-    rows = np.empty(bounds[-1], np.int32)
-    _list_rows(sites.of_row, bounds.copy(), rows)
-    return _Side(build_tree(sites, spherical=True), rows, bounds)
-
-
-@kernel
-def _list_rows(of_row: Int32s, cursor: Int64s, rows: Int32s) -> None:
-    for row in range(len(of_row)):
-        site = of_row[row]
-        if site >= 0:
-            rows[cursor[site]] = row
-            cursor[site] += 1
-
-
-def _roots(queries: Cloud, asking: _Side, targets: Cloud, offered: _Side) -> Int32s:
-    wanted, present = _group_of_leaf(queries, asking), _group_of_leaf(targets, offered)
-    leaf = np.searchsorted(present, wanted).clip(max=len(present) - 1)  # leaves go by group
-    return np.where(present[leaf] == wanted, offered.tree.root[leaf], -1).astype(np.int32)
-
-
-def _group_of_leaf(cloud: Cloud, side: _Side) -> Int32s:
-    first_sites = side.tree.first[: side.tree.leaves]
-    if cloud.groups is None:
-        return np.zeros_like(first_sites)
-    return cloud.groups[side.rows[side.bounds[first_sites]]]
 
 
 @kernel

@@ -3,24 +3,29 @@
 import numpy as np
 
 from hdbgeo.arrays import Floats, Int64s
-from hdbgeo.core.boxtree import build_tree
-from hdbgeo.core.cloud import Cloud, rows_of
+from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.index import index_rows, roots_for
 from hdbgeo.core.levels import SPHERE, STEP_M
 from hdbgeo.core.nearest import Targets, nearest_sites
+from hdbgeo.core.walk import CLOSED
 
 
 def nearest_rows(queries: Cloud, targets: Cloud, max_m: float | None) -> tuple[Int64s, Floats]:
-    """For each query, a row of the targets or -1, and the metres to it or NaN."""
-    if not (queries.rows and targets.rows):
+    """For each query, a row of the targets or -1, and the metres to it or NaN.
+
+    If the clouds have groups, a query finds only targets with its own code.
+    """
+    asking, offered = index_rows(queries), index_rows(targets)
+    if asking is None or offered is None:
         return np.full(queries.rows, -1), np.full(queries.rows, np.nan)
-    asking, offered = queries.sites(), targets.sites()
-    asking_tree, tree = build_tree(asking), build_tree(offered, spherical=True)
-    rows = rows_of(offered.of_row, len(offered.x))
+    tree, rows = asking.tree, offered.rows[offered.bounds[:-1]]
+    roots = roots_for(queries, asking, targets, offered)
+    has_targets = np.repeat(roots >= 0, (tree.stop - tree.first)[: tree.leaves])
     site, level = nearest_sites(
-        asking_tree,
-        np.full(len(asking.x), SPHERE.limit(SPHERE.level(max_m))),
-        np.full(asking_tree.leaves, tree.root[0]),
-        Targets(tree, np.zeros(len(rows)), rows, targets.keys),
+        tree,
+        np.where(has_targets, SPHERE.limit(SPHERE.level(max_m)), CLOSED),
+        np.maximum(roots, 0, dtype=np.int32),
+        Targets(offered.tree, np.zeros(len(rows)), rows, targets.keys),
         SPHERE,
     )
     row = np.where(site < 0, -1, rows[site]).astype(np.int64)

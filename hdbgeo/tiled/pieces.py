@@ -22,7 +22,6 @@ from hdbgeo.log.rows import row_columns, rows_layer
 from hdbgeo.observations import observe
 from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.positions import placeholders
-from hdbgeo.stops import rounding
 from hdbgeo.tables.columns import Column, Kind, columns_of, take_or_null
 from hdbgeo.tables.typed import Cells, classify, to_type
 from hdbgeo.tiled.context import PIECE_ROWS, Context
@@ -91,7 +90,7 @@ def scan(context: Context, index: int, piece: Piece, decided: Decisions | None) 
         [field.name for field, column in columns if _is_beyond_floats(column, field.type)],
         groups,
         sample_of(sites, context.tile_sites),
-        np.array([rounding.sample(key)[:256] for key in cloud.keys]),
+        np.array([key[:: 1 + cloud.rows // 256] for key in cloud.keys]),
     )
 
 

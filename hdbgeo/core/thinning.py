@@ -1,0 +1,70 @@
+"""Keeps places from the strongest down, each only if no stronger one is too close."""
+
+import numpy as np
+
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s
+from hdbgeo.core.cloud import Cloud
+from hdbgeo.core.index import RowIndex, index_rows
+from hdbgeo.core.levels import SPHERE, STEP_M, Scale, beyond, level_of
+from hdbgeo.core.walk import Query, next_leaf
+from hdbgeo.native.kernel import kernel
+from hdbgeo.native.lanes import scratch, splat
+
+OPPOSITE_DEGREES = 120.0  # headings that differ by more than this serve opposite directions
+
+
+def thin(
+    places: Cloud, strength: Floats, clearance_m: Floats, heading: Floats | None = None
+) -> Bools:
+    """A place is kept unless a kept one of its group lies within its own `clearance_m`.
+
+    Of equally strong places the lowest (latitude, longitude) goes first. Places with opposite
+    headings, in degrees, never clash; a heading of NaN is opposite to none.
+    """
+    index, kept = index_rows(places), np.zeros(places.rows, bool)
+    if index is not None:
+        tree = index.tree
+        heading = np.full(places.rows, np.nan) if heading is None else heading
+        order = np.lexsort((heading, clearance_m, places.keys[1], places.keys[0], -strength))
+        roots = np.repeat(tree.root, (tree.stop - tree.first)[: tree.leaves])
+        clearance = np.rint(clearance_m / STEP_M)
+        reach2, blocked = beyond(clearance.max(), SPHERE), np.zeros(places.rows, bool)
+        _keep(order, index, roots, clearance, heading, reach2, SPHERE, blocked, kept)
+    return kept
+
+
+@kernel
+def _keep(
+    order: Int64s,
+    index: RowIndex,
+    roots: Int32s,
+    clearance: Floats,
+    heading: Floats,
+    reach2: float,
+    scale: Scale,
+    blocked: Bools,
+    kept: Bools,
+) -> None:
+    """Only kept places search, and they are far apart, so the time is near linear."""
+    tree = index.tree
+    stack = scratch(tree.stack_size, np.int32)
+    for row in order:
+        if blocked[row]:
+            continue
+        kept[row], site = True, index.of_row[row]
+        point = x, y, z = tree.x[site], tree.y[site], tree.z[site]
+        query = Query(splat(x), splat(y), splat(z), point, point)
+        stack[0], size = roots[site], 1
+        while True:
+            size, leaf = next_leaf(tree, stack, size, query, splat(reach2), None, None)
+            if leaf < 0:
+                break
+            for near in range(tree.first[leaf], tree.stop[leaf]):
+                dx, dy, dz = tree.x[near] - x, tree.y[near] - y, tree.z[near] - z
+                level = level_of(dx * dx + dy * dy + dz * dz, scale)
+                for at in range(index.bounds[near], index.bounds[near + 1]):
+                    other = index.rows[at]
+                    turn = abs(heading[other] - heading[row])
+                    is_opposite = OPPOSITE_DEGREES < turn < 360 - OPPOSITE_DEGREES
+                    if level <= clearance[other] and not is_opposite:
+                        blocked[other] = True

@@ -1,0 +1,1 @@
+"""From the fixes of moving vehicles to their stays, and from those to stops."""

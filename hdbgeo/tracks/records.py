@@ -1,0 +1,27 @@
+"""Fixes, and the stays among them."""
+
+from typing import NamedTuple
+
+from hdbgeo.arrays import Floats, Int32s, Int64s
+
+
+class Fixes(NamedTuple):
+    """An entry for each row, in any order. A row with NaN for its position or time is no fix."""
+
+    lat: Floats
+    lon: Floats
+    seconds: Floats  # since any one moment
+    vehicle: Int32s  # from 0, in the order of the vehicles' names
+    speed: Floats | None = None  # as the log has it: in any unit, or meaningless
+    group: Int32s | None = None  # from 0; stays of different groups never share a stop
+
+
+class Stays(NamedTuple):
+    """By vehicle, and then by time. All but the last have an entry for each stay."""
+
+    first_row: Int64s  # the fixes at which it starts and ends
+    last_row: Int64s
+    lat: Floats
+    lon: Floats
+    heading: Floats  # in degrees from north; NaN if the vehicle's way is not known
+    of_row: Int32s  # each row's stay, or -1
