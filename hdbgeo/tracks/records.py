@@ -17,7 +17,7 @@ class Fixes(NamedTuple):
 
 
 class Stays(NamedTuple):
-    """By vehicle, and then by time. All but the last have an entry for each stay."""
+    """By vehicle, and then by time. The first five have an entry for each stay."""
 
     first_row: Int64s  # the fixes at which it starts and ends
     last_row: Int64s
@@ -25,3 +25,4 @@ class Stays(NamedTuple):
     lon: Floats
     heading: Floats  # in degrees from north; NaN if the vehicle's way is not known
     of_row: Int32s  # each row's stay, or -1
+    remarks: tuple[str, ...] = ()  # on what was made of the speed column

@@ -1,0 +1,110 @@
+"""From the fixes of vehicles to their stays."""
+
+from functools import partial
+
+import numpy as np
+
+from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.core.sphere import embed, to_degrees
+from hdbgeo.errors import Warn
+from hdbgeo.native.kernel import kernel
+from hdbgeo.native.progress import announce
+from hdbgeo.native.threads import parallel
+from hdbgeo.stops.candidates import DECIMALS
+from hdbgeo.stops.settings import StopSettings
+from hdbgeo.tracks.cleaning import Tracks, clean
+from hdbgeo.tracks.geometry import headings_of
+from hdbgeo.tracks.measuring import Runs, face, settle
+from hdbgeo.tracks.ordering import Batch, in_order
+from hdbgeo.tracks.records import Fixes, Stays
+from hdbgeo.tracks.speeds import Gauge, gauge_speeds, speeds_m_s
+from hdbgeo.tracks.standing import Radius, find_runs, mark_still
+from hdbgeo.tracks.steps import Steps, sample_steps
+
+DEFAULT_RADIUS = Radius(15.0, 30.0)
+_SHORT_STAY_S = 40.0  # a bus seldom stands longer at a stop
+
+
+def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
+    announce("stays")
+    batches = in_order(fixes)
+    steps = sample_steps(fixes, batches)
+    gauge = gauge_speeds(fixes.speed, steps)
+    _warn_if_sparse(steps, gauge, settings.min_stay, warn)
+    found = parallel(partial(_stays_of, fixes, gauge, settings), batches)
+
+    of_row = np.full(len(fixes.lat), -1, np.int32)
+    starts = np.cumsum([0, *(len(columns[0]) for columns in found)])
+
+    def label(index: int) -> None:
+        batch, (first, last, *_) = batches[index], found[index]
+        _label(batch.rows, first, last, int(starts[index]), of_row)
+        of_row[batch.repeats] = of_row[batch.originals]
+        first[:], last[:] = batch.rows[first], batch.rows[last]
+
+    parallel(label, range(len(batches)))
+    none = [np.empty(0, kind) for kind in (np.int64, np.int64, float, float, float)]
+    first_row, last_row, lat, lon, heading = map(np.concatenate, zip(none, *found, strict=True))
+    return Stays(first_row, last_row, lat, lon, heading, of_row, gauge.remarks)
+
+
+def _stays_of(
+    fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch
+) -> tuple[Int64s, Int64s, Floats, Floats, Floats]:
+    """The places in the batch at which they start and end, their positions and their headings."""
+    rows, bounds, count = batch.rows, batch.bounds.copy(), len(batch.rows)
+    tracks = Tracks(
+        embed(fixes.lat.take(rows), fixes.lon.take(rows)),
+        batch.seconds.copy(),
+        speeds_m_s(fixes.speed, gauge, batch),
+        np.zeros(count, np.int32) if fixes.group is None else fixes.group.take(rows),
+        np.arange(count),
+    )
+    clean(tracks, bounds)
+
+    given = settings.stay_radius
+    radius = DEFAULT_RADIUS if given is None else Radius(float(given), float(given))
+    still, (first, last) = np.zeros(count, bool), np.empty((2, count), np.int64)
+    mark_still(tracks, bounds, radius, still)
+    found = find_runs(tracks, bounds, radius, still, first, last)
+    runs = Runs(first[:found], last[:found], *np.empty((2, found, 3)))
+    longest = (runs.last - runs.first).max(initial=0) + 1
+    settle(tracks, runs, np.empty(longest), np.ones(longest))
+    if settings.min_stay:
+        lasts = tracks.seconds[runs.last] - tracks.seconds[runs.first] >= settings.min_stay
+        runs = Runs(*(column[lasts] for column in runs))
+    face(tracks, bounds, radius.least_m, runs)
+
+    lat, lon = (angle.round(DECIMALS) + 0.0 for angle in to_degrees(*runs.centre.T))
+    heading = headings_of(runs.way, lat, lon)
+    return tracks.place[runs.first], tracks.place[runs.last], lat, lon, heading
+
+
+@kernel
+def _label(rows: Int64s, first: Int64s, last: Int64s, start: int, of_row: Int32s) -> None:
+    for stay in range(len(first)):
+        for place in range(first[stay], last[stay] + 1):
+            of_row[rows[place]] = start + stay
+
+
+def _warn_if_sparse(steps: Steps, gauge: Gauge, min_stay: float | None, warn: Warn) -> None:
+    """A stay is sure to hold two fixes only if it lasts for two intervals."""
+    interval = float(np.median(steps.seconds)) if len(steps.seconds) else 0.0
+    if 2 * interval <= max(min_stay or 0, _SHORT_STAY_S):
+        return
+    apart = f"the fixes are about {_duration(interval)} apart"
+    if min_stay or gauge.per_m_s is None:
+        advice = "" if min_stay else ". A column of speeds would show more"
+        warn(
+            f"{apart}, which is too sparse to show a short stay: "
+            f"one of less than {_duration(2 * interval)} may be missed{advice}"
+        )
+    elif interval > _SHORT_STAY_S:
+        warn(
+            f"{apart}, which is too sparse to time a short stay. Most stays are a single fix "
+            "with a speed near 0, and their duration is given as 0"
+        )
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

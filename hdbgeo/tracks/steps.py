@@ -1,0 +1,37 @@
+"""A sample of the steps from one fix to the next, by which a whole log is judged."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.tracks.geometry import lengths_m, vectors
+from hdbgeo.tracks.ordering import Batch
+from hdbgeo.tracks.records import Fixes
+
+_MOST_STEPS = 8192
+GAP_S = 600.0  # across a longer step, nothing is known of the way that a vehicle took
+
+
+class Steps(NamedTuple):
+    start: Int64s  # rows
+    end: Int64s
+    seconds: Floats
+    metres: Floats
+
+
+def sample_steps(fixes: Fixes, batches: list[Batch]) -> Steps:
+    """Evenly spread over the ordered fixes, so the same for any order of the rows."""
+    stride = sum(len(batch.rows) for batch in batches) // _MOST_STEPS + 1
+    none = np.empty(0, np.int64)
+    start = np.concatenate([none, *(batch.rows[:-1:stride] for batch in batches)])
+    end = np.concatenate([none, *(batch.rows[1::stride] for batch in batches)])
+    is_step = fixes.vehicle[start] == fixes.vehicle[end]
+    start, end = start[is_step], end[is_step]
+    seconds = fixes.seconds[end] - fixes.seconds[start]
+    return Steps(start, end, seconds, metres_between(fixes, start, end))
+
+
+def metres_between(fixes: Fixes, rows: Int64s, others: Int64s) -> Floats:
+    one, other = (vectors(fixes.lat[at], fixes.lon[at]) for at in (rows, others))
+    return lengths_m(one - other)

@@ -1,0 +1,82 @@
+"""Tells the track of a vehicle from a log of pick-ups that has a vehicle and a time."""
+
+import numpy as np
+
+from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.tracks.cleaning import LEAP_M, LEAP_M_S
+from hdbgeo.tracks.geometry import lengths_m, vectors
+from hdbgeo.tracks.ordering import in_order
+from hdbgeo.tracks.records import Fixes
+from hdbgeo.tracks.steps import GAP_S
+
+_SAMPLE_ROWS = 12_000
+_LEAST_STEPS = 8
+_MOVE_M = 50.0  # more than GPS scatter
+_DENSE_S = 20.0  # nobody drives from one pick-up to the next in less
+
+
+def looks_like_tracks(fixes: Fixes) -> bool | None:
+    """None if there are too few rows, or if they follow a route at no steady rate."""
+    sample = _sample(fixes)
+    part = Fixes(*(column[sample] for column in fixes[:4]))
+    batches = in_order(part)
+    if not batches:
+        return False
+    rows = np.concatenate([batch.rows for batch in batches])
+    points = vectors(part.lat[rows], part.lon[rows])
+    is_step = np.diff(part.vehicle[rows]) == 0
+    seconds = np.diff(part.seconds[rows])[is_step]
+    chords = np.diff(points, axis=0)[is_step]
+    if not len(seconds) or np.median(seconds) > 1.1 * GAP_S:
+        return False
+    if len(seconds) < _LEAST_STEPS:
+        is_one_trip = len(seconds) >= len(rows) / 2
+        return None if is_one_trip and _is_steady(seconds) else False
+    return _judge(seconds, chords)
+
+
+def _judge(seconds: Floats, chords: Floats) -> bool | None:
+    metres = lengths_m(chords)
+    if np.mean(metres > np.maximum(LEAP_M, 2 * LEAP_M_S * seconds)) > 0.25:
+        return False  # no one vehicle is that fast
+    moves = metres > _MOVE_M
+    if moves.mean() < 0.1 and _is_steady(seconds):
+        return True  # a fix every few metres, or a vehicle that stands
+    if not moves.any():
+        return _goes_on(chords) > 0.75
+    move_s = np.median(seconds[moves])
+    if np.mean(seconds[~moves] < move_s / 4) > 0.5 if not moves.all() else False:
+        if move_s > _DENSE_S and moves.mean() < 0.9:
+            return _goes_on(chords[~moves]) > 0.75  # bursts at one place are people boarding
+    onward = _goes_on(chords[moves])
+    if _is_steady(seconds[moves]) or _is_steady(metres[moves]) or move_s <= _DENSE_S:
+        return onward > 0.45
+    if onward < 0.65:
+        return False
+    return True if np.mean(~moves) > 0.1 or move_s <= 2 * _DENSE_S else None
+
+
+def _goes_on(chords: Floats) -> float:
+    """The share of steps that turn by less than a right angle from the one before."""
+    turns = np.einsum("ij,ij->i", chords[1:], chords[:-1])
+    return float(np.mean(turns > 0)) if len(turns) else 1.0
+
+
+def _is_steady(values: Floats) -> bool:
+    """Whether a clock or an odometer sets them: many are within a tenth of the median."""
+    median = np.median(values)
+    return bool(np.mean(np.abs(values - median) <= median / 10) >= 0.4)
+
+
+def _sample(fixes: Fixes) -> Int64s:
+    """The rows of some vehicles; if those are still many, their earliest."""
+    counts = np.bincount(fixes.vehicle + 1)[1:]
+    present = np.flatnonzero(counts)
+    stride = max(min(len(fixes.vehicle) // _SAMPLE_ROWS, len(present) // 8), 1)
+    is_chosen = np.zeros(len(counts) + 1, bool)
+    is_chosen[present[::stride]] = True
+    rows = np.flatnonzero(is_chosen[fixes.vehicle])
+    if len(rows) <= 2 * _SAMPLE_ROWS:
+        return rows
+    seconds = fixes.seconds[rows]
+    return rows[~(seconds > np.partition(seconds, _SAMPLE_ROWS)[_SAMPLE_ROWS])]
