@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 from hdbgeo.errors import ParameterError
 
 UNITS = ("degrees", "degrees-360", "radians", "nmea", "dms", "semicircles", "e5", "e6", "e7", "mas")
+KINDS = ("points", "trips", "tracks")
+DATE_ORDERS = ("dmy", "mdy")
 CHOICES = {
+    "kind": (*KINDS, "any"),
     "unit": UNITS,
     "order": ("lat,lon", "lon,lat"),
     "decimal": ("point", "comma"),
@@ -24,6 +27,7 @@ FRAME_OPTIONS = (
 class ReadOptions(NamedTuple):
     """Each field is the option of that name. None leaves it to the file."""
 
+    kind: str | None = None  # for `stops`: one of `KINDS`, or "any"
     lat: str | None = None
     lon: str | None = None
     end_lat: str | None = None
@@ -57,6 +61,8 @@ class ReadOptions(NamedTuple):
             if (getattr(self, start + "lat") is None) != (getattr(self, start + "lon") is None):
                 option = "--" + start.replace("_", "-")
                 raise ParameterError(f"{option}lat and {option}lon go together")
+        if self.end_lat and self.kind in ("points", "tracks"):
+            raise ParameterError(f"--end-lat and --end-lon are for trips, not --kind {self.kind}")
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise ParameterError(f"--{name} must be one of {', '.join(choices)}")
@@ -76,3 +82,39 @@ class ReadOptions(NamedTuple):
         if separator is not None and not re.fullmatch(r"[\t !#-~\x01]", separator):
             raise ParameterError("--separator takes one ASCII character, tab or space")
         return self._replace(separator=separator)
+
+
+class ColumnOptions(NamedTuple):
+    """What `stops` takes from a log besides its positions. Each field is an option."""
+
+    time: str | None = None
+    end_time: str | None = None
+    vehicle: str | None = None
+    speed: str | None = None
+    name: str | None = None
+    date_order: str | None = None
+    timezone: str | None = None
+    sum: tuple[str, ...] = ()
+    mean: tuple[str, ...] = ()
+
+    @classmethod
+    def from_keywords(cls, given: Mapping[str, Any]) -> "ColumnOptions":
+        """Checked. Python's callers may give one column or a list of them, for any option."""
+        values: dict[str, Any] = {}
+        for name in cls._fields:
+            if (value := given.get(name)) is not None:
+                parts = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+                values[name] = parts if name in ("sum", "mean") else ",".join(parts)
+        options = cls(**values)
+        if options.date_order not in (None, *DATE_ORDERS):
+            raise ParameterError(f"--date-order must be one of {', '.join(DATE_ORDERS)}")
+        return options._replace(timezone=options.timezone and _check_zone(options.timezone))
+
+
+def _check_zone(name: str) -> str:
+    import zoneinfo
+
+    try:
+        return zoneinfo.ZoneInfo("UTC" if name.upper() in ("UTC", "Z") else name).key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ParameterError(f"{name!r} is not a time zone, such as Europe/Warsaw") from None

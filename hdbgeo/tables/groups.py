@@ -37,4 +37,4 @@ def group_names(column: Column, has_nan: bool = False) -> pa.ChunkedArray:
     text = text_of(column).fill_null("")
     if has_nan or pa.types.is_floating(column.field.type):
         text = pc.if_else(pc.equal(text, "nan"), "", text)
-    return pc.replace_substring_regex(text, r"^(-?[0-9]+)\.0$", r"\1")
+    return pc.replace_substring_regex(text, r"^(?:-(0)|(-?[0-9]+))\.0$", r"\1\2")

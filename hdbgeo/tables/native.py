@@ -13,8 +13,13 @@ def column_from(name: str, values: Any) -> Column:
     try:
         is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
         array = values if is_arrow else pa.array(values, from_pandas=True)
+        if "pandas." in str(array.type):  # intervals and periods mean nothing to Arrow
+            raise TypeError
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
-        array = pa.array([None if _is_missing(v) else str(v) for v in values], pa.large_string())
+        array = pa.array(
+            [None if _is_missing(v) else str(v).encode(errors="replace") for v in values],
+            pa.large_string(),
+        )
     return native_column(name, pa.chunked_array(getattr(array, "chunks", [array]), array.type))
 
 

@@ -1,6 +1,7 @@
 """Puts tables below, and columns beside, one another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pyarrow as pa
 
@@ -9,8 +10,8 @@ from hdbgeo.tables.columns import (
     Column,
     Kind,
     columns_of,
-    distinct_names,
     field_of,
+    free_name,
     kind_of,
     table_of,
 )
@@ -25,13 +26,16 @@ def with_columns(table: pa.Table, added: Mapping[str, pa.Array | pa.ChunkedArray
         chunks = column.values.chunks if column.kind == Kind.PACKED else []
         if any(added.keys() & count_keys(chunk)[0] for chunk in chunks):
             table = unpacked(table)
-    names = distinct_names([*added, *table.column_names])[len(added) :]
-    kept = [
-        (field.with_name(name) if field.name in added else field, column)
-        for name, (field, column) in zip(names, columns_of(table), strict=True)
-    ]
+    names = giving_way(table.column_names, added)
+    kept = [(f.with_name(names.get(f.name, f.name)), values) for f, values in columns_of(table)]
     new = [(pa.field(name, column.type), column) for name, column in added.items()]
     return table_of(kept + new, table.num_rows)
+
+
+def giving_way(names: list[Any], added: Iterable[str]) -> dict[str, str]:
+    """New names for the columns that have one of the added ones."""
+    taken = {*names, *added}
+    return {name: free_name(name, taken.__contains__) for name in added if name in names}
 
 
 def stack(tables: list[pa.Table], warn: Warn) -> pa.Table:

@@ -86,6 +86,8 @@ def _native_text(array: pa.Array, note: Note, finite_only: bool) -> tuple[pa.Arr
     kind = array.type
     if pa.types.is_dictionary(kind):
         return _native_text(array.dictionary_decode(), note, finite_only)
+    if pa.types.is_run_end_encoded(kind):
+        return _native_text(pc.run_end_decode(array), note, finite_only)
     if isinstance(kind, pa.UuidType):
         return _through_python(array), True
     if isinstance(kind, pa.BaseExtensionType):
@@ -139,12 +141,13 @@ def _timestamp_text(array: pa.Array) -> pa.Array:
     if array.type.tz in (None, "UTC"):
         return joined(text, "Z") if array.type.tz else text
 
-    def offset(seconds: int) -> str:
-        minutes, rest = divmod(abs(seconds), 60)
-        ending = f":{rest:02}" if rest else ""
-        return f"{'-' if seconds < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}{ending}"
+    return joined(text, _each_distinct(pc.seconds_between(utc, local), offset_text))
 
-    return joined(text, _each_distinct(pc.seconds_between(utc, local), offset))
+
+def offset_text(seconds: int) -> str:
+    minutes, rest = divmod(abs(seconds), 60)
+    ending = f":{rest:02}" if rest else ""
+    return f"{'-' if seconds < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}{ending}"
 
 
 def _duration_text(array: pa.Array) -> pa.Array:

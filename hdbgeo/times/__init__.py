@@ -1,0 +1,1 @@
+"""From columns of dates and times, as people write them, to moments."""

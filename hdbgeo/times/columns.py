@@ -1,0 +1,125 @@
+"""Reads times from columns of any type."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.arrays import Floats
+from hdbgeo.native.threads import parallel
+from hdbgeo.tables.columns import Column, whole
+from hdbgeo.tables.lookup import sample
+from hdbgeo.tables.numbers import floats_of, read_numbers
+from hdbgeo.tables.text import text_of
+from hdbgeo.times import dates, text
+from hdbgeo.times.counting import clock_from_counts, read_counts
+from hdbgeo.times.moments import Times, in_zone
+from hdbgeo.times.text import Clock
+
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_NUMBER = r"^\s*-?\d+([.,]\d+)?(e\+?\d+)?\s*$"
+
+
+class TimeSource(NamedTuple):
+    """One column, or one with the date and another with the time of day."""
+
+    column: Column
+    clock: Column | None = None
+
+    def words(self) -> str:
+        return " and ".join(repr(column.name) for column in self if column)
+
+
+class _Draft(NamedTuple):
+    """A column, read but for the dates in text, whose order may take other columns to tell."""
+
+    clock: Clock
+    is_dated: bool = True
+    dates: pa.DictionaryArray | None = None  # to be added to the clock
+
+
+def read_times(sources: Sequence[TimeSource], order: str | None, zone: str | None) -> list[Times]:
+    """NaN for a row whose time cannot be read."""
+    drafts = [_draft(source.column) for source in sources]
+    texts = [[] if draft.dates is None else text.date_texts(draft.dates) for draft in drafts]
+    name = next((s.column.name for s, these in zip(sources, texts, strict=True) if these), "")
+    day_first = dates.day_comes_first([one for these in texts for one in these], order, name)
+    found = []
+    for source, (clock, is_dated, coded), these in zip(sources, drafts, texts, strict=True):
+        if coded is not None and is_dated:
+            midnight = dates.midnights(these, day_first)[coded.indices.to_numpy()]
+            clock = clock._replace(seconds=clock.seconds + midnight)
+        if source.clock:
+            of_day = _time_of_day(source.clock)
+            clock = Clock(
+                clock.seconds // dates.DAY_S * dates.DAY_S + of_day.seconds, of_day.offset
+            )
+        own_zone = getattr(source.column.field.type, "tz", None)
+        times = in_zone(clock, zone, is_dated)
+        found.append(times if zone or source.clock else times._replace(zone=own_zone))
+    return found
+
+
+def _draft(column: Column) -> _Draft:
+    kind, rows = column.field.type, len(column.values)
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
+        return _Draft(_from_timestamps(column.values))
+    if _holds_numbers(column):
+        return _Draft(*read_counts(read_numbers(column)[0], "dat" in column.name.lower()))
+    cells = text_of(column)
+    parts = parallel(text.read_iso, cells.chunks)
+    if rows and all(parts):
+        return _Draft(Clock(*map(np.concatenate, zip(*filter(None, parts), strict=True))))
+    days, clocks = text.dates_and_clocks(whole(cells))
+    clock = text.read_clocks(clocks)
+    if any(text.date_texts(days)):
+        return _Draft(clock, True, days)
+    is_empty = np.asarray(pc.equal(clocks.dictionary_decode(), ""))
+    return _Draft(clock._replace(seconds=np.where(is_empty, np.nan, clock.seconds)), False)
+
+
+def _from_timestamps(values: pa.ChunkedArray) -> Clock:
+    if pa.types.is_date(values.type):
+        values = values.cast(pa.timestamp("ms"))
+
+    def seconds(stamps: pa.ChunkedArray) -> Floats:
+        return floats_of(stamps.cast(pa.int64())) / _PER_SECOND[stamps.type.unit]
+
+    utc = seconds(values)
+    if values.type.tz in (None, "UTC"):
+        return Clock(utc, np.full(len(utc), 0.0 if values.type.tz else np.nan))
+    written = seconds(pc.local_timestamp(values))
+    return Clock(written, np.rint(written - utc))
+
+
+def _holds_numbers(column: Column) -> bool:
+    cells = pa.array(sample(column), pa.string())
+    return 2 * (pc.sum(pc.match_substring_regex(cells, _NUMBER)).as_py() or 0) > len(cells)
+
+
+def _time_of_day(column: Column) -> Clock:
+    if _holds_numbers(column):
+        seconds = clock_from_counts(read_numbers(column)[0])
+        return Clock(seconds, np.full(len(seconds), np.nan))
+    clocks = text.dates_and_clocks(whole(text_of(column)))[1]  # a date before it is Excel's 1899
+    found, is_empty = text.read_clocks(clocks), np.asarray(pc.equal(clocks.dictionary_decode(), ""))
+    return found._replace(seconds=np.where(is_empty, np.nan, found.seconds))
+
+
+def describe(column: Column) -> str | None:
+    """What its first values hold: a "moment", a "date", a "clock", or a "count" from some start."""
+    cells = sample(column)
+    part = column
+    if not pa.types.is_timestamp(column.field.type) or column.field.type.tz is None:
+        part = Column(pa.field(column.name, pa.string()), pa.chunked_array([cells], pa.string()))
+    part = part._replace(values=part.values.drop_null()[: len(cells)])
+    readings = [read_times([TimeSource(part)], order, None)[0] for order in ("dmy", "mdy")]
+    times = max(readings, key=lambda times: np.isfinite(times.seconds).sum())
+    given = times.local()[np.isfinite(times.seconds)]
+    if 2 * len(given) <= len(cells):
+        return None
+    if times.is_dated:
+        return "moment" if (given % dates.DAY_S).any() else "date"
+    return "count" if _holds_numbers(part) else "clock"

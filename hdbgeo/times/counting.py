@@ -1,0 +1,53 @@
+"""Times as numbers. Their size tells what they count."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.arrays import Floats
+from hdbgeo.tables.numbers import floats_of
+from hdbgeo.times.dates import DAY_S
+from hdbgeo.times.text import Clock
+
+_EXCEL_1970 = 25_569  # Excel's number for that year's first day
+_UNIX_RANGE_S = 1e8, 5e9  # 1973 to 2128
+
+
+def read_counts(values: Floats, is_named_date: bool) -> tuple[Clock, bool]:
+    """Also says whether they have dates, rather than being seconds from some start."""
+    given = values[values > 0]
+    usual, nothing = np.median(given) if len(given) else 0, np.full(len(values), np.nan)
+    has_fractions = bool((given % 1).any())
+    if 29_000 < usual < 55_000 and (is_named_date or has_fractions) and np.ptp(given) < 15_000:
+        seconds = ((values - _EXCEL_1970) * DAY_S).round(2)  # a day's fraction is not exact
+        return Clock(np.where(values > 1, seconds, np.nan), nothing), True
+    for scale, layout in (1, "%Y%m%d"), (1e6, "%Y%m%d%H%M%S"):
+        if 19_700_101 * scale <= usual < 21_000_101 * scale and not has_fractions:
+            digits = pa.array(np.nan_to_num(values).clip(0, 1e15).astype(np.int64)).cast(
+                pa.string()
+            )
+            seconds = floats_of(
+                pc.strptime(digits, layout, "s", error_is_null=True).view(pa.int64())
+            )
+            if np.isfinite(seconds).sum() > 0.9 * len(given):
+                return Clock(seconds, nothing), True
+    low, high = _UNIX_RANGE_S
+    if usual < low:
+        return Clock(values, nothing), False
+    seconds = nothing.copy()
+    for per_second in 1, 1e3, 1e6, 1e9:  # row by row, since joined files may differ
+        fits = (low * per_second <= values) & (values < high * per_second)
+        seconds[fits] = values[fits] / per_second
+    return Clock(seconds, np.zeros(len(values))), True
+
+
+def clock_from_counts(values: Floats) -> Floats:
+    """For a column beside a date: a fraction of a day, an hour, or 73000 for 07:30:00."""
+    highest = np.fmax.reduce(values, initial=0)
+    if highest <= 24:
+        return (values * (DAY_S if highest <= 1 and (values % 1 > 0).any() else 3600)).round(2)
+    packed = values * (100 if highest < 2400 else 1)
+    hours, minutes, seconds = packed // 10_000, packed // 100 % 100, packed % 100
+    if (np.fmax(minutes, seconds) >= 60).any():
+        return values  # seconds since midnight
+    return 3600 * hours + 60 * minutes + seconds

@@ -1,0 +1,78 @@
+"""Moments, with the clock on the wall at each."""
+
+import datetime
+import zoneinfo
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.errors import ignore
+from hdbgeo.tables.columns import Kind
+from hdbgeo.tables.text import as_text, joined, offset_text
+from hdbgeo.times.text import Clock
+
+_EPOCH = datetime.datetime(1970, 1, 1)
+_CHANGE_S = 900  # clocks are changed on a quarter of an hour
+_YEARS_S = -6e10, 2.5e11  # that Python's dates reach
+
+
+class Times(NamedTuple):
+    seconds: Floats  # since 1970 in UTC, or as written where no offset is known; NaN for none
+    offset: Floats  # of the local clock from that; NaN where it is not known
+    zone: str | None = None  # the name of the local clock, if it has one
+    is_dated: bool = True  # False if the seconds count from some unknown start
+
+    def at(self, rows: Int64s) -> "Times":
+        return self._replace(seconds=self.seconds[rows], offset=self.offset[rows])
+
+    def local(self) -> Floats:
+        return self.seconds + np.nan_to_num(self.offset)
+
+    def column(self) -> pa.Array:
+        """Timestamps; or ISO 8601 text if their offsets differ, which no timestamp type holds."""
+        missing = np.isnan(self.seconds)
+        if not self.is_dated:
+            return pa.array(self.seconds, mask=missing)
+        unit, per_second = ("ms", 1000) if (self.seconds[~missing] % 1).any() else ("s", 1)
+
+        def stamps(seconds: Floats, zone: str | None) -> pa.Array:
+            ticks = np.rint(np.nan_to_num(seconds) * per_second).astype(np.int64)
+            return pa.array(ticks, pa.timestamp(unit, zone), mask=missing)
+
+        offsets, which = np.unique(self.offset, return_inverse=True)
+        names = ["" if np.isnan(offset) else offset_text(int(offset)) for offset in offsets]
+        used = {names[index] for index in np.unique(which[~missing])}
+        if self.zone or len(used) <= 1:
+            zone = self.zone or next(iter(used), "").replace("+00:00", "UTC")
+            return stamps(self.seconds, zone or None)
+        written = as_text(stamps(self.local(), None), Kind.NATIVE, ignore)
+        return joined(written, pa.array(names).take(which))
+
+
+def in_zone(clock: Clock, zone: str | None, is_dated: bool) -> Times:
+    """Times with an offset are converted to the zone. The others are taken to be in it."""
+    written = np.where(
+        (_YEARS_S[0] < clock.seconds) & (clock.seconds < _YEARS_S[1]), clock.seconds, np.nan
+    )
+    if not zone or not is_dated:
+        return Times(written - np.nan_to_num(clock.offset), clock.offset, None, is_dated)
+    offset, is_bare = clock.offset.copy(), np.isnan(clock.offset)
+    offset[is_bare] = zone_offsets(zone, written[is_bare], on_the_wall=True)
+    seconds = written - offset
+    return Times(seconds, zone_offsets(zone, seconds, on_the_wall=False), zone)
+
+
+def zone_offsets(zone: str, seconds: Floats, on_the_wall: bool) -> Floats:
+    """In an hour that the wall clock shows twice, a time is taken for the first."""
+    rules = zoneinfo.ZoneInfo(zone)
+
+    def offset(quarter: float) -> float:
+        moment = _EPOCH + datetime.timedelta(seconds=quarter * _CHANGE_S)
+        if not on_the_wall:
+            moment = moment.replace(tzinfo=datetime.UTC).astimezone(rules)
+        return (rules.utcoffset(moment) or datetime.timedelta()).total_seconds()
+
+    quarters, which = np.unique(np.nan_to_num(seconds) // _CHANGE_S, return_inverse=True)
+    return np.array([offset(quarter) for quarter in quarters.tolist()], float)[which]
