@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from benchmarks.harness import DATA, public
 from benchmarks.ride_log import ride_log
 from hdbgeo.formats.names import format_of
-from hdbgeo.formats.write.layers import write_layer
+from hdbgeo.formats.write.layers import write_layers
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.native.threads import running
 from hdbgeo.positions.records import Positions
@@ -40,7 +40,7 @@ def stored(name, make_table):
             positions = Positions(table["lat"].to_numpy(), table["lon"].to_numpy())
             layer = Layer("rides", table.drop_columns(["lat", "lon"]), positions)
             with running(None), open(partial, "wb") as file:
-                write_layer(layer, format_of(name), name, file, print)
+                write_layers([layer], format_of(name), name, file, print)
         partial.rename(path)
     return path
 

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from hdbgeo.api.functions import Snapped, cluster, hierarchy, snap
     from hdbgeo.api.hierarchy import Hierarchy
     from hdbgeo.api.registry import register
+    from hdbgeo.api.stops import Stops, find_stays, find_stops
     from hdbgeo.stops.table import Centroids
 
 __version__ = VERSION
 __all__ = [
     "HDBSCAN", "Centroids", "Clustering", "HdbgeoError", "HdbgeoWarning", "Hierarchy", "InputError",
-    "ParameterError", "Snapped", "cluster", "cluster_frame", "hierarchy", "register", "snap",
+    "ParameterError", "Snapped", "Stops", "cluster", "cluster_frame", "find_stays", "find_stops",
+    "hierarchy", "register", "snap",
 ]  # fmt: skip
 
 # Imported on first use, so that `hdbgeo --help` does not wait for NumPy.
@@ -31,6 +33,9 @@ _MODULES = {
     "HDBSCAN": "api.estimator",
     "Hierarchy": "api.hierarchy",
     "Snapped": "api.functions",
+    "Stops": "api.stops",
+    "find_stays": "api.stops",
+    "find_stops": "api.stops",
     "cluster": "api.functions",
     "cluster_frame": "api.frames",
     "hierarchy": "api.functions",

@@ -37,9 +37,9 @@ class Observations(NamedTuple):
         spread[usable] = values[first : first + np.count_nonzero(usable)]
         return spread
 
-    def missing(self, end: int = 0) -> Bools | None:
-        """Which rows lack this end, unless none does."""
-        return None if self.usable is None else ~self.usable[end]
+    def per_observation(self, by_end: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        """From an entry for each row, at each end, to one for each observation."""
+        return _observed(by_end, self.usable)
 
 
 def observe(
@@ -47,24 +47,28 @@ def observe(
 ) -> Observations:
     """Each end starts with checked latitudes and longitudes, which are NaN in unusable rows."""
     usable = np.array([~np.isnan(end[0]) for end in ends])
-    is_whole = len(ends) == 1 and usable.all()
-
-    def observed(by_end: list[Floats]) -> Floats:
-        if is_whole:
-            return by_end[0]
-        return np.concatenate([values[mask] for values, mask in zip(by_end, usable, strict=True)])
-
-    lat, lon = observed([end[0] for end in ends]), observed([end[1] for end in ends])
-    weights = None if weight is None else observed([weight] * len(ends))
+    mask = None if len(ends) == 1 and usable.all() else usable
+    lat, lon = (_observed([end[axis] for end in ends], mask) for axis in (0, 1))
+    weights = None if weight is None else _observed([weight] * len(ends), mask)
     check_size(len(lat), len(lat) if weights is None else weights.sum())
     codes = None
     if group is not None:
         from hdbgeo.tables.groups import group_rows
 
-        rows = group.values if is_whole else group.values.take(np.nonzero(usable)[1])
+        rows = group.values if mask is None else group.values.take(np.nonzero(usable)[1])
         codes, group = group_rows(group._replace(values=rows))
     cloud = on_sphere(lat, lon, None if weights is None else weights.astype(np.int64), codes)
-    return Observations(cloud, None if is_whole else usable, group)
+    return Observations(cloud, mask, group)
+
+
+def _observed(by_end: Sequence[NDArray[Any]], usable: Bools | None) -> NDArray[Any]:
+    if usable is None:
+        return by_end[0]
+    return np.concatenate([values[mask] for values, mask in zip(by_end, usable, strict=True)])
+
+
+def is_weight(values: Floats) -> Bools:
+    return (values >= 1) & (values < MOST_POINTS) & (values == np.floor(values))
 
 
 def check_size(observations: int, points: float) -> None:

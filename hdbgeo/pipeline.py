@@ -1,15 +1,16 @@
 """From observations and parameters to the result. The commands, Python and Dask all come here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hdbgeo.arrays import Int64s, Shapes, Table
-from hdbgeo.core.algorithms import label_cloud
+from hdbgeo.core.algorithms import label_without_tree
+from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.clustertree import ClusterTree, Labels, build_cluster_tree
-from hdbgeo.core.numbering import tally
+from hdbgeo.core.numbering import count_members
 from hdbgeo.errors import ParameterError, Warn
 from hdbgeo.native.progress import announce
 from hdbgeo.observations import Observations
@@ -48,7 +49,9 @@ class Result:
     @cached_property
     def lowest_members(self) -> Int64s:
         """For each cluster, its observation with the lowest latitude and longitude."""
-        return tally(self.observations.cloud, self.labels.cluster, len(self.labels.sizes))[1]
+        return count_members(self.observations.cloud, self.labels.cluster, len(self.labels.sizes))[
+            1
+        ]
 
     @cached_property
     def centroids(self) -> Centroids:
@@ -86,11 +89,17 @@ def find_clusters(
 ) -> Result:
     """Only the hybrid has a tree to keep, which then answers for other values of eps."""
     cloud = observations.cloud
+    check_grid(cloud, parameters, warn)
+    if parameters.as_hybrid().algorithm != "hdbscan" and cloud.rows:
+        return Result(observations, parameters, label_without_tree(cloud, parameters))
+    tree = build_cluster_tree(cloud, parameters.as_hybrid())
+    result = select_clusters(observations, tree, parameters)
+    return result if keep_tree and parameters.algorithm == "hdbscan" else replace(result, tree=None)
+
+
+def check_grid(cloud: Cloud, parameters: Parameters, warn: Warn) -> None:
     if cloud.scale.spherical:
         warn_of_coarse_grid(*cloud.keys, parameters.eps, warn)
-    if keep_tree and parameters.algorithm == "hdbscan":
-        return select_clusters(observations, build_cluster_tree(cloud, parameters), parameters)
-    return Result(observations, parameters, label_cloud(cloud, parameters))
 
 
 def select_clusters(

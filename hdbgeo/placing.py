@@ -36,7 +36,7 @@ def place_stops(cloud: Cloud, settings: StopSettings, parameters: Parameters) ->
     announce("placing")
     places = on_sphere(candidates.lat, candidates.lon, groups=candidates.group)
     kept = thin(places, candidates.strength, candidates.clearance_m)
-    stops = Candidates(*(column[kept] for column in candidates))
+    stops = candidates.only(kept)
 
     reach_m = settings.max_walk - STEP_M  # so that rounding cannot carry a walk over the limit
     placed = _with_members(result, stops, reach_m).with_strays(cloud, reach_m)
@@ -66,7 +66,7 @@ def _candidates(result: Result, settings: StopSettings) -> Candidates:
     members = part_of(cloud, np.flatnonzero(np.append(is_wide, False)[result.labels.cluster]))
     clearance_m = max(spacing_m, widest_m)
     radius_m = max(0.4 * clearance_m, 1.5 * result.parameters.eps)
-    return Candidates.joined(centres, busy_places(members, radius_m, clearance_m))
+    return centres.joined(busy_places(members, radius_m, clearance_m))
 
 
 def _with_members(result: Result, stops: Candidates, reach_m: float) -> Placement:

@@ -1,1 +1,1 @@
-"""What Python users call. The command line calls the same."""
+"""What Python users call. Each is a thin shell around the pipeline."""

@@ -1,6 +1,7 @@
 """Checks the arrays that callers pass, and makes observations of them."""
 
 import re
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from hdbgeo.arrays import Floats
 from hdbgeo.core import cloud
 from hdbgeo.errors import InputError, InputTypeError, Warn
-from hdbgeo.observations import Observations, check_size, observe
+from hdbgeo.observations import Observations, check_size, is_weight, observe
 from hdbgeo.positions.placeholders import drop_no_fixes
 from hdbgeo.positions.problems import count_problems, unusable_warning
 
@@ -27,8 +28,13 @@ def observe_arrays(
     if by is not None:
         from hdbgeo.tables.native import column_from
 
-        if np.shape(by) != lat.shape:
-            raise InputError(f"by must have the length {len(lat):,}, but has shape {np.shape(by)}")
+        if (
+            isinstance(by, str)
+            or not isinstance(by, Sized)
+            or len(by) != len(lat)
+            or getattr(by, "ndim", 1) != 1
+        ):
+            raise InputError(f"by must be an array with the length {len(lat):,}")
         group = column_from("by", by)
     if not keep_round:
         problem = np.zeros(len(lat), np.uint8)
@@ -38,10 +44,10 @@ def observe_arrays(
     return observe([(lat, lon, None)], weights, group)
 
 
-def degrees(lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
-    lat, lon = _floats("lat", lat, 1), _floats("lon", lon, 1)
-    _check_length("lon", lon, len(lat))
-    for name, degrees, most in ("lat", lat, 90), ("lon", lon, 180):
+def degrees(lat: ArrayLike, lon: ArrayLike, prefix: str = "") -> tuple[Floats, Floats]:
+    lat, lon = _floats(f"{prefix}lat", lat, 1), _floats(f"{prefix}lon", lon, 1)
+    _check_length(f"{prefix}lon", lon, len(lat))
+    for name, degrees, most in (f"{prefix}lat", lat, 90), (f"{prefix}lon", lon, 180):
         if len(degrees) and not (-most <= degrees.min() and degrees.max() <= most):
             _check_finite(name, degrees)
             row = np.argmax(np.abs(degrees) > most)
@@ -58,7 +64,7 @@ def observe_matrix(
 ) -> Observations:
     if hasattr(data, "toarray"):
         raise InputError("sparse input is not supported: pass a dense array")
-    first = str(next(iter(getattr(data, "columns", [])), "")).lower()
+    first = str(next(iter(getattr(data, "column_names", getattr(data, "columns", []))), "")).lower()
     if metric == "haversine" and re.search(r"(^|_)(lon|lng|long|longitude|x)$", first):
         raise InputError(f"haversine takes latitude first, but the first column is {first!r}")
     data = _floats("X", data, 2)
@@ -77,8 +83,9 @@ def observe_matrix(
     is_square = metric == "precomputed" and data.shape[1] == len(data)
     data = data[np.ix_(kept, kept)] if is_square else data[kept]
     found = _observe_rows(data, metric, counts[kept], keep_round, warn)
-    kept[kept] = True if found.usable is None else found.usable[0]
-    return found._replace(usable=kept[None])
+    usable = np.zeros((1, len(kept)), bool)
+    usable[:, kept] = True if found.usable is None else found.usable
+    return found._replace(usable=usable)
 
 
 def _observe_rows(
@@ -125,7 +132,7 @@ def _floats(name: str, values: Any, dimensions: int) -> Floats:
         if np.iscomplexobj(array):
             raise ValueError("Complex data not supported")
         array = array.astype(np.float64, order="C")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         kind = InputTypeError if isinstance(error, TypeError) else InputError
         raise kind(f"{name} must hold numbers: {error}") from None
     if array.ndim != dimensions:
@@ -152,7 +159,7 @@ def _weights(weight: ArrayLike | None, rows: int) -> Floats | None:
         return None
     values = _floats("weight", weight, 1)
     _check_length("weight", values, rows)
-    bad = np.flatnonzero(~((values >= 1) & (values == np.floor(values))))
+    bad = np.flatnonzero(~is_weight(values))
     if len(bad):
         raise InputError(f"weight[{bad[0]}] is {values[bad[0]]}, not a whole number of 1 or more")
     return values

@@ -7,6 +7,7 @@ import numpy as np
 from hdbgeo.arrays import Bools, Floats, Int64s, Shapes
 from hdbgeo.native.threads import running
 from hdbgeo.pipeline import Result
+from hdbgeo.render.view import check_view
 from hdbgeo.stops.table import Centroids
 
 if TYPE_CHECKING:
@@ -38,8 +39,8 @@ class Clustering:
 
     @property
     def usable(self) -> Bools:
-        missing = self._result.observations.missing()
-        return np.ones(len(self.labels), bool) if missing is None else ~missing
+        usable = self._result.observations.usable
+        return np.ones(len(self.labels), bool) if usable is None else usable[0].copy()
 
     @property
     def centroids(self) -> Centroids:
@@ -51,10 +52,15 @@ class Clustering:
         with running(self._threads):
             return self._result.footprints()
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the points, coloured by cluster."""
-        from hdbgeo.render.figures import axes_or_new
-        from hdbgeo.render.places import draw_clusters
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        around: tuple[float, float] | None = None,
+        radius: float | str | None = None,
+    ) -> "Axes":
+        """Draw the points, coloured by cluster; or those within `radius` of the place `around`."""
+        from hdbgeo.render.plots import draw_labels
 
-        result = self._result
-        return draw_clusters(axes_or_new(ax), result.observations.cloud, result.labels.cluster)
+        cloud, labels = self._result.observations.cloud, self._result.labels
+        return draw_labels(ax, cloud, labels, check_view(around, radius))

@@ -94,6 +94,6 @@ def snap(
 ) -> Snapped:
     """The nearest target to each position. Ties go to the lowest (latitude, longitude)."""
     max_m = None if max_distance is None else to_metres(max_distance)
-    queries, targets = on_sphere(*degrees(lat, lon)), on_sphere(*degrees(to_lat, to_lon))
+    queries, targets = on_sphere(*degrees(lat, lon)), on_sphere(*degrees(to_lat, to_lon, "to_"))
     with calling(threads):
         return Snapped(*nearest_rows(queries, targets, max_m))

@@ -13,7 +13,8 @@ from hdbgeo.core.linkage import linkage_matrix
 from hdbgeo.errors import ParameterError
 from hdbgeo.observations import Observations
 from hdbgeo.parameters import Parameters, check_parameters
-from hdbgeo.pipeline import select_clusters
+from hdbgeo.pipeline import check_grid, select_clusters
+from hdbgeo.render.view import check_view
 from hdbgeo.stops.sweep_table import sweep_table
 
 if TYPE_CHECKING:
@@ -37,20 +38,22 @@ class Hierarchy:
         self, eps: float | str | None = None, *, selection: str = "eom", center: str = "median"
     ) -> Clustering:
         """The clusters that `hdbgeo.cluster` would give for this `eps`."""
-        with calling(self._threads):
+        with calling(self._threads) as warn:
             parameters = self._with(eps, selection, center)
+            check_grid(self._tree.cloud, parameters, warn)
             result = select_clusters(self._observations, self._tree, parameters)
         return Clustering(result, self._threads)
 
     def sweep(
         self,
-        eps: Iterable[float | str] | None = None,
+        eps: Iterable[float | str] | float | None = None,
         *,
         selection: str = "eom",
         center: str = "median",
     ) -> Table:
         """A row for each `eps`, with the columns of `hdbgeo sweep`."""
-        values = None if eps is None else [self._with(value).eps for value in eps]
+        given = [eps] if isinstance(eps, str | int | float) else eps
+        values = None if given is None else [self._with(value).eps for value in given]
         if values == []:
             raise ParameterError("a sweep needs at least one eps")
         with calling(self._threads):
@@ -91,12 +94,16 @@ class Hierarchy:
         *,
         eps: float | str | None = None,
         selection: str = "eom",
+        around: tuple[float, float] | None = None,
+        radius: float | str | None = None,
     ) -> "Axes":
         """Draw on `ax`. The kinds are those of `hdbgeo plot`, but for "compare"."""
         from hdbgeo.render.plots import draw
 
         with calling(self._threads):
-            return draw(kind, ax, self._tree, self._with(eps, selection))
+            return draw(
+                kind, ax, self._tree, self._with(eps, selection), check_view(around, radius)
+            )
 
     def _with(
         self, eps: float | str | None, selection: str = "eom", center: str = "median"

@@ -1,28 +1,43 @@
 """The stop registry, from Python."""
 
 import os
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from hdbgeo.api.arrays import degrees
 from hdbgeo.api.calling import calling
+from hdbgeo.errors import InputError
 from hdbgeo.formats.staging import Staging
+from hdbgeo.observations import is_weight
 from hdbgeo.registry import naming
-from hdbgeo.stops.table import Centroids, Clusters
+from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.tables.native import column_from
 
 
 def register(
-    centroids: Centroids, path: str | os.PathLike[str], *, by: ArrayLike | None = None
+    centroids: Any, path: str | os.PathLike[str], *, by: ArrayLike | None = None
 ) -> Centroids:
     """Enter a run's clusters into the registry at `path`, and return them with a `stop_id`.
 
-    If rows were clustered in groups, `by` has each cluster's group.
+    They may also be a frame. If rows were clustered in groups, `by` has each cluster's group.
     """
-    path = os.fspath(path)
-    found = Clusters(centroids, None if by is None else column_from("by", by))
+    path, names = os.fspath(path), list(getattr(centroids, "columns", centroids))
+    names = getattr(centroids, "column_names", names)
+    if lacking := {"lat", "lon", "radius_m", "count"} - set(names):
+        raise InputError(f"the centroids lack the column {min(lacking)!r}")
+    columns = Centroids({name: np.asarray(centroids[name]) for name in names})
+    columns["lat"], columns["lon"] = degrees(columns.lat, columns.lon)
+    group = None if by is None else column_from("by", by)
+    if not (is_weight(columns.count).all() and (columns.radius_m >= 0).all()):
+        raise InputError("each centroid needs a count of 1 or more, and a radius_m")
+    if group and len(group.values) != len(columns.lat):
+        raise InputError(f"by must have an entry for each of the {len(columns.lat):,} centroids")
+    found = Findings(columns, group)
     with calling(None) as warn, Staging() as staging:
-        staging.check((), [path], registry=path)
         naming.check_registry(path, warn)
+        staging.check((), [path], registry=path)
         registered = naming.register(path, found, staging, warn)
         staging.commit()
     return registered.centroids

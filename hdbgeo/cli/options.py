@@ -1,6 +1,8 @@
 """The options that commands share. Each is declared once, so it means the same everywhere."""
 
-from collections.abc import Callable
+import contextlib
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -228,14 +230,21 @@ running_options = several(
 
 
 def parameters_from(options: dict[str, Any], **instead: Any) -> Parameters:
-    """Check the clustering options. Messages name them as they are typed."""
+    """The checked clustering options."""
     given = {name: options[name] for name in Parameters._fields if name in options}
-    try:
+    with options_as_typed(Parameters._fields):
         return check_parameters(**given | instead)
+
+
+@contextlib.contextmanager
+def options_as_typed(keywords: tuple[str, ...]) -> Iterator[None]:
+    """The checks speak of Python's keywords, such as min_pts. People here have typed --min-pts."""
+    try:
+        yield
     except ParameterError as error:
-        words = str(error).split(" ")
-        typed = {name: "--" + name.replace("_", "-") for name in Parameters._fields}
-        raise ParameterError(" ".join(typed.get(word, word) for word in words)) from None
+        pattern = rf"(?<!\S)({'|'.join(keywords)})(?!\S)"
+        message = re.sub(pattern, lambda name: "--" + name[0].replace("_", "-"), str(error))
+        raise ParameterError(message) from None
 
 
 def eps_values(options: dict[str, Any]) -> list[float] | None:

@@ -11,6 +11,7 @@ from hdbgeo.errors import ParameterError, require_extra
 from hdbgeo.formats.names import split_name
 from hdbgeo.parameters import DEFAULT_EPS_M, Parameters
 from hdbgeo.render import KINDS, PICTURES
+from hdbgeo.render.view import check_view
 
 if TYPE_CHECKING:
     from hdbgeo.jobs.request import Job
@@ -45,6 +46,8 @@ Examples:
     type=click.Choice(PICTURES),
     help="[default: by extension; png for -]",
 )
+@option("Output", "--around", metavar="LAT,LON", help="Show only the surroundings of this place.")
+@option("Output", "--radius", type=shared.Length(), help="Of those.  [default: 300m]")
 @shared.running_options
 def plot(kind: str, **options: Any) -> None:
     """Draw the clusters, or the trees behind them.
@@ -65,6 +68,7 @@ def plot(kind: str, **options: Any) -> None:
     if picture not in PICTURES:
         raise ParameterError(f"end the name {path} in .png, .svg or .pdf, or pass --format")
     parameters = _parameters(kind, options)
+    view = check_view(options["around"], options["radius"])
     values = shared.eps_values(options) if kind == "sweep" else None
 
     def work(job: "Job") -> None:
@@ -72,7 +76,7 @@ def plot(kind: str, **options: Any) -> None:
         from hdbgeo.jobs.plot import plot
         from hdbgeo.jobs.request import Target
 
-        plot(job, kind, parameters, values, Target(path, picture))
+        plot(job, kind, parameters, values, view, Target(path, picture))
 
     run_job(options, work)
 

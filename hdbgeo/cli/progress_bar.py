@@ -8,6 +8,7 @@ _DELAY_S = 0.4
 # Roughly where in a run each stage starts and ends.
 _SHARES = {
     "reading": (0.0, 0.25),
+    "stays": (0.25, 0.3),
     "sorting": (0.25, 0.3),
     "core distances": (0.3, 0.35),
     "spanning tree": (0.35, 0.5),
@@ -16,6 +17,7 @@ _SHARES = {
     "routing": (0.25, 0.3),
     "tiles": (0.3, 0.55),
     "merging": (0.55, 0.6),
+    "placing": (0.55, 0.6),
     "writing": (0.65, 1.0),
 }
 

@@ -1,9 +1,9 @@
-"""Runs the algorithm that the parameters name."""
+"""DBSCAN and OPTICS, which label a cloud without a cluster tree."""
 
 import numpy as np
 
 from hdbgeo.core.cloud import Cloud
-from hdbgeo.core.clustertree import Labels, build_cluster_tree
+from hdbgeo.core.clustertree import Labels
 from hdbgeo.core.dbscan import dbscan
 from hdbgeo.core.numbering import number_clusters
 from hdbgeo.core.optics import optics_order
@@ -12,10 +12,7 @@ from hdbgeo.errors import ParameterError
 from hdbgeo.parameters import Parameters
 
 
-def label_cloud(cloud: Cloud, parameters: Parameters) -> Labels:
-    parameters = parameters.as_hybrid()
-    if parameters.algorithm == "hdbscan" or not cloud.rows:
-        return build_cluster_tree(cloud, parameters).label(parameters)
+def label_without_tree(cloud: Cloud, parameters: Parameters) -> Labels:
     if not cloud.fits_tree:
         raise ParameterError(
             f"{parameters.algorithm} takes haversine, or euclidean with up to three columns"

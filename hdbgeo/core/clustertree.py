@@ -15,7 +15,7 @@ from hdbgeo.parameters import Parameters
 
 
 class Labels(NamedTuple):
-    """The first three have an entry for each row of a cloud, the others for each cluster."""
+    """The first three have an entry for each point of a cloud, the others for each cluster."""
 
     cluster: Int32s  # -1 is noise
     probability: Floats

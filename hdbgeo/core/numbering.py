@@ -9,7 +9,7 @@ from hdbgeo.native.kernel import kernel
 
 def number_clusters(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int32s, Int64s, Int64s]:
     """Each row's label; and for each label, its old number and its size."""
-    size, lowest = tally(cloud, clusters, count)
+    size, lowest = count_members(cloud, clusters, count)
     groups = None if cloud.groups is None else cloud.groups[lowest]
     order = size_order(size, (cloud.keys[0][lowest], cloud.keys[1][lowest]), groups)
     label_of = np.full(count + 1, -1, np.int32)  # noise, -1, finds the last entry
@@ -19,7 +19,7 @@ def number_clusters(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int32s,
     return labels, order, size[order]
 
 
-def tally(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, Int64s]:
+def count_members(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, Int64s]:
     """The size of each cluster, and its lowest row."""
     size, lowest = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
     weights = np.empty(0, np.int64) if cloud.weights is None else cloud.weights

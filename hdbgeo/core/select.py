@@ -14,17 +14,19 @@ _TIE = 1 - 1e-12
 
 
 class Selection(NamedTuple):
-    eps: float  # level
+    eps_level: float
     cluster_of: Int32s  # for each candidate, the cluster that holds it, or NOISE
     chosen: Int32s  # for each cluster, its candidate
     cut: Floats  # for each cluster, the highest exit level of a member: eps under the one-stop rule
 
 
-def select(tree: CondensedTree, eps: float, leaf: bool) -> Selection:
+def select(tree: CondensedTree, eps_level: float, leaf: bool) -> Selection:
     count = len(tree.parent)
     cluster_of, chosen = np.empty(count, np.int32), np.empty(count, np.int32)
-    chosen = chosen[: _select(tree, eps, leaf, np.full(count, -1.0), cluster_of, chosen)]
-    return Selection(eps, cluster_of, chosen, np.where(_is_open_root(tree, chosen), eps, np.inf))
+    chosen = chosen[: _select(tree, eps_level, leaf, np.full(count, -1.0), cluster_of, chosen)]
+    return Selection(
+        eps_level, cluster_of, chosen, np.where(_is_open_root(tree, chosen), eps_level, np.inf)
+    )
 
 
 def _is_open_root(tree: CondensedTree, candidates: Int32s) -> Bools:
@@ -33,15 +35,20 @@ def _is_open_root(tree: CondensedTree, candidates: Int32s) -> Bools:
 
 @kernel
 def _select(
-    tree: CondensedTree, eps: float, leaf: bool, below: Floats, cluster_of: Int32s, chosen: Int32s
+    tree: CondensedTree,
+    eps_level: float,
+    leaf: bool,
+    below: Floats,
+    cluster_of: Int32s,
+    chosen: Int32s,
 ) -> int:
     """`below` starts at -1, for no children, and gathers the best total under each candidate."""
     for candidate in range(len(below)):
         parent, stability = tree.parent[candidate], tree.stability[candidate]
-        fused = tree.end[candidate] <= eps
+        fused = tree.end[candidate] <= eps_level
         stable = stability >= below[candidate] * _TIE
         if parent < 0 and tree.birth[candidate] == np.inf:
-            wins = fused and eps > 0  # the one-stop rule
+            wins = fused and eps_level > 0  # the one-stop rule
         else:
             wins = below[candidate] < 0 or fused or (stable and not leaf)
         cluster_of[candidate] = wins
@@ -82,7 +89,7 @@ def _score(
     probabilities: Floats,
     outlier_scores: Floats,
 ) -> None:
-    least = max(selection.eps, 1.0)
+    least = max(selection.eps_level, 1.0)
     for row in range(start, stop):
         candidate, level = tree.last_candidate[sites[row]], tree.exit_level[sites[row]]
         cluster, probability, outlier_score = NOISE, 0.0, 1.0
@@ -105,6 +112,6 @@ def stabilities(tree: CondensedTree, selection: Selection, weight: Int64s) -> Fl
         sites = np.flatnonzero((clusters != NOISE) & was_cut[clusters])
         clusters = clusters[sites]
         leaves_at = np.maximum(tree.exit_level[sites], tree.end[selection.chosen][clusters])
-        gain = weight[sites] * (1 / np.maximum(leaves_at, 1) - 1 / selection.eps)
+        gain = weight[sites] * (1 / np.maximum(leaves_at, 1) - 1 / selection.eps_level)
         stability[was_cut] = np.bincount(clusters, gain, len(was_cut))[was_cut]
     return stability

@@ -10,12 +10,15 @@ EXTENSIONS = {
     "csv": (".csv",),
     "gpkg": (".gpkg",),
     "fgb": (".fgb",),
+    "xlsx": (".xlsx",),
 }
+WITH_LAYERS = ("gpkg", "xlsx")  # several outputs may share one such file
 ALIASES = {
     "geoparquet": "parquet",
     "geopackage": "gpkg",
     "flatgeobuf": "fgb",
     "geojsonl": "geojsonseq",
+    "excel": "xlsx",
 }
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
 

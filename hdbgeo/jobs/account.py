@@ -6,8 +6,20 @@ from typing import Any
 from hdbgeo.formats.paths import output_name
 from hdbgeo.jobs.request import Job
 from hdbgeo.log.assembly import Provenance
+from hdbgeo.stops.candidates import STOP_RADIUS_M
 from hdbgeo.version import VERSION
 from hdbgeo.wording import counted
+
+
+def registry_line(counts: dict[str, int]) -> str:
+    return f"registry: {counted(counts['stops'], 'stop')}, {counts['new_stops']:,} new"
+
+
+def too_wide_advice(points: int) -> str:
+    return (
+        f"{counted(points, 'point')} in clusters too wide to be stops, with a radius of over "
+        f"{STOP_RADIUS_M:g} m. `hdbgeo stops` divides such clusters"
+    )
 
 
 def close(
@@ -16,6 +28,7 @@ def close(
     lines: list[str],
     summary: str | None = None,
     findings: dict[str, Any] | None = None,
+    noun: str = "point",
 ) -> None:
     """`lines` are the findings for people, and `findings` those for the `summary` file."""
     rows = sum(tally.rows for tally in provenance.tallies)
@@ -38,5 +51,5 @@ def close(
     job.staging.commit()
     how = "; ".join(provenance.recipes + provenance.remarks)
     written = ", ".join(map(output_name, job.staging.outputs))
-    for line in f"{counted(rows - skipped, 'point')} ({how})", *lines, f"wrote {written}":
+    for line in f"{counted(rows - skipped, noun)} ({how})", *lines, f"wrote {written}":
         job.report.say(line)

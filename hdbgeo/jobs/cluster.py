@@ -5,16 +5,15 @@ import pyarrow as pa
 from hdbgeo.errors import ignore, require_extra
 from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.read.inputs import pieces_of
-from hdbgeo.jobs.clusters import begin, finish, publish
-from hdbgeo.jobs.loading import load
+from hdbgeo.jobs.cluster_steps import begin, report_clusters, with_lasting_ids
+from hdbgeo.jobs.intake import load
 from hdbgeo.jobs.request import Job, Outputs
-from hdbgeo.jobs.saving import save
+from hdbgeo.jobs.saving import save, stop_layers
 from hdbgeo.log.loading import checksum_of, read_again
-from hdbgeo.log.rows import row_columns, rows_layer
+from hdbgeo.log.rows import row_columns, rows_layer, with_stop_ids
 from hdbgeo.parameters import Parameters
 from hdbgeo.pipeline import find_clusters
-from hdbgeo.stops.table import Clusters
-from hdbgeo.tables.columns import take_or_null
+from hdbgeo.stops.table import Findings
 
 _MOST_HELD_BYTES = 1 << 31
 
@@ -32,18 +31,19 @@ def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
 
     result = find_clusters(observations, parameters, job.report.warn, keep_tree=bool(outputs.map))
     footprints = result.footprints() if outputs.footprints or outputs.map else None
-    found = Clusters(result.centroids, result.groups(), footprints, result.noise)
-    found = publish(job, outputs, found)
+    found = Findings(result.centroids, result.groups(), footprints, result.noise)
+    found = with_lasting_ids(job, outputs, found)
 
     if outputs.map:
-        from hdbgeo.jobs.mapping import write_map
+        from hdbgeo.jobs.map_page import write_cluster_map
 
-        write_map(job, outputs, result, found)
+        write_cluster_map(job, outputs, result, found)
+    layers = stop_layers("centroids", outputs, found)
     if outputs.labeled:
         if reread:
             pieces = pieces_of(job.inputs, job.reading.layer, ignore)
             log = read_again(pieces, job.reading, log.decisions, checksum_of(log))
-        ids = {name: take_or_null(v, result.labels.cluster) for name, v in found.ids().items()}
-        columns = row_columns(observations, result.columns() | ids)
-        save(job, rows_layer("labeled", log, columns), outputs.labeled)
-    finish(job, outputs, parameters, log.provenance, found)
+        columns = row_columns(observations.usable, with_stop_ids(result.columns(), found.ids()))
+        layers.append((rows_layer("labeled", log, columns), outputs.labeled))
+    save(job, layers)
+    report_clusters(job, outputs, parameters, log.provenance, found)

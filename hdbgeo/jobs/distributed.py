@@ -4,9 +4,10 @@ import os
 
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.paths import is_stream
-from hdbgeo.jobs.clusters import begin, finish, publish
-from hdbgeo.jobs.loading import accept_rows
+from hdbgeo.jobs.cluster_steps import begin, report_clusters, with_lasting_ids
+from hdbgeo.jobs.intake import accept_rows
 from hdbgeo.jobs.request import Job, Outputs
+from hdbgeo.jobs.saving import save, stop_layers
 from hdbgeo.parameters import Parameters
 from hdbgeo.tiled.context import Context
 from hdbgeo.tiled.pieces import split_inputs
@@ -35,8 +36,9 @@ def cluster_on_dask(
     with dask_pool.connect(scheduler, workers, scratch.folder) as pool:
         run = TiledRun(context, pieces, pool, job.report.warn)
         provenance = run.read()
-        accept_rows(job, provenance.tallies)
-        found = publish(job, outputs, run.cluster())
+        accept_rows(job, provenance)
+        found = with_lasting_ids(job, outputs, run.cluster())
+        save(job, stop_layers("centroids", outputs, found))
         if folder:
             with job.staging.folder(folder) as aside:
                 run.write(aside, found.ids())
@@ -45,7 +47,7 @@ def cluster_on_dask(
             "scratch_bytes": sum(entry.stat().st_size for entry in os.scandir(scratch.folder)),
             "worker_peak_bytes": pool.peak_bytes(),
         }
-        finish(job, outputs, parameters, provenance, found, dask=run.statistics | usage)
+        report_clusters(job, outputs, parameters, provenance, found, dask=run.statistics | usage)
 
 
 def _refuse_what_cannot_work(job: Job, parameters: Parameters, outputs: Outputs) -> None:

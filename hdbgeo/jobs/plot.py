@@ -1,22 +1,28 @@
 """`hdbgeo plot`."""
 
 from hdbgeo.jobs.account import close
-from hdbgeo.jobs.loading import load
+from hdbgeo.jobs.intake import load
 from hdbgeo.jobs.request import Job, Target
 from hdbgeo.native.progress import announce
 from hdbgeo.parameters import Parameters
+from hdbgeo.pipeline import check_grid
 from hdbgeo.render.figures import picture_bytes
 from hdbgeo.render.plots import figure_of
-from hdbgeo.stops.rounding import warn_of_coarse_grid
+from hdbgeo.render.view import Surroundings
 
 
 def plot(
-    job: Job, kind: str, parameters: Parameters, values: list[float] | None, target: Target
+    job: Job,
+    kind: str,
+    parameters: Parameters,
+    values: list[float] | None,
+    view: Surroundings | None,
+    target: Target,
 ) -> None:
     job.staging.check(job.inputs, [target.path])
     log, (cloud, *_) = load(job)
-    warn_of_coarse_grid(*cloud.keys, parameters.eps, job.report.warn)
-    figure = figure_of(kind, cloud, parameters, values)
+    check_grid(cloud, parameters, job.report.warn)
+    figure = figure_of(kind, cloud, parameters, values, view)
     announce("drawing")
     picture = picture_bytes(figure, target.format)
     with job.staging.file(target.path) as file:

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from hdbgeo.errors import ParameterError
-from hdbgeo.formats.names import EXTENSIONS, format_of, split_name
+from hdbgeo.formats.names import EXTENSIONS, WITH_LAYERS, format_of, split_name
 from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.staging import Staging
 from hdbgeo.reading import ReadOptions
@@ -35,17 +35,33 @@ class Target(NamedTuple):
 
 class Outputs(NamedTuple):
     labeled: Target | None = None
-    centroids: Target | None = None
+    stops: Target | None = None  # or, for `cluster`, the centroids
     footprints: Target | None = None
+    stays: Target | None = None
+    flows: Target | None = None
+    counts: Target | None = None
     map: str | None = None
     summary: str | None = None
     registry: str | None = None
     map_points: bool = False
     basemap: bool = False
+    are_defaults: bool = False  # the user has named none
 
     def paths(self) -> list[str]:
-        tables = [target.path for target in self[:3] if isinstance(target, Target)]
-        return [*tables, *filter(None, (self.map, self.summary, self.registry))]
+        """A file with several layers is named once."""
+        tables: list[Target] = []
+        for target in (
+            self.labeled,
+            self.stops,
+            self.footprints,
+            self.stays,
+            self.flows,
+            self.counts,
+        ):
+            if target and not (target in tables and target.format in WITH_LAYERS):
+                tables.append(target)
+        others = self.map, self.summary, self.registry
+        return [*(target.path for target in tables), *filter(None, others)]
 
 
 def target_for(path: str, chosen: str | None) -> Target:
@@ -55,6 +71,6 @@ def target_for(path: str, chosen: str | None) -> Target:
         raise ParameterError(
             f"what format is {path}? End its name in one of {known}, or pass --format"
         )
-    if split_name(path)[2] and name in ("parquet", "gpkg", "fgb"):
+    if split_name(path)[2] and name in ("parquet", "gpkg", "fgb", "xlsx"):
         raise ParameterError(f"{path}: only text formats can be compressed")
     return Target(path, name or "geojson")

@@ -9,13 +9,13 @@ from hdbgeo.core.cloud import on_sphere
 from hdbgeo.errors import InputError, ignore
 from hdbgeo.formats.read.inputs import pieces_of
 from hdbgeo.jobs.account import close
-from hdbgeo.jobs.loading import load
+from hdbgeo.jobs.intake import load
 from hdbgeo.jobs.request import Job, Target
 from hdbgeo.jobs.saving import save
 from hdbgeo.lengths import to_metres
+from hdbgeo.log.assembly import review
 from hdbgeo.log.loading import read_log
 from hdbgeo.log.rows import row_columns, rows_layer
-from hdbgeo.log.unusable import review
 from hdbgeo.native.progress import announce
 from hdbgeo.pipeline import STRAGGLER_PROBABILITY
 from hdbgeo.reading import ReadOptions
@@ -40,8 +40,7 @@ def snap(job: Job, to: str, max_distance: str | None, target: Target) -> None:
     columns = {name: take_or_null(values, found) for name, values in ids.items()}
     columns["snap_distance_m"] = metres
     columns |= {name: take_or_null(values, found) for name, values in places.items()}
-    announce("writing")
-    save(job, rows_layer("snapped", log, row_columns(observations, columns)), target)
+    save(job, [(rows_layer("snapped", log, row_columns(observations.usable, columns)), target)])
     metres = metres[found >= 0]
     lines = [f"snapped {len(metres):,} of {counted(len(found), 'point')}"]
     if len(metres):
@@ -54,7 +53,7 @@ def _read_targets(job: Job, path: str) -> tuple[Floats, Floats, dict[str, pa.Arr
     """The places that attract a request, and what they are called."""
     # Rows without a position were reported when the file was made.
     log = read_log(pieces_of((path,), None, ignore), ReadOptions(), ignore)
-    review(log.provenance.tallies, False, ignore)
+    review(log.provenance, False, ignore)
     ((lat, lon, _),) = log.ends
     columns = {column.name: column for column in columns_of(unpacked(log.table))}
     names = [name for name in columns if name in ("cluster", "stop_id")]

@@ -5,8 +5,8 @@ import sys
 
 from hdbgeo.arrays import Table
 from hdbgeo.core.clustertree import build_cluster_tree
-from hdbgeo.jobs.account import close
-from hdbgeo.jobs.loading import load
+from hdbgeo.jobs.account import close, too_wide_advice
+from hdbgeo.jobs.intake import load
 from hdbgeo.jobs.request import Job
 from hdbgeo.parameters import Parameters
 from hdbgeo.stops.sweep import steady_ranges
@@ -29,15 +29,17 @@ def sweep(job: Job, parameters: Parameters, values: list[float] | None, path: st
     with job.staging.file(path) as file:
         file.write("".join(line + "\n" for line in lines).encode())
     ranges = [
-        f"{low:g} m to {high:g} m" + " (which is plain HDBSCAN)" * bool(low == 0)
-        for low, high in steady_ranges(table["eps_m"], table["steady"])
+        f"{low:g} m to {high:g} m" for low, high in steady_ranges(table["eps_m"], table["steady"])
     ]
     advice = (
         f"the result hardly changes from {', and from '.join(ranges)}"
         if ranges
-        else "the result changes at every step: try values that lie closer together"
+        else "no range of these values gives a steady result"
     )
-    close(job, log.provenance, [advice])
+    lines, most = [advice], table["too_wide"].argmax()
+    if table["too_wide"][most]:
+        lines.append(f"at {table['eps_m'][most]:g} m: {too_wide_advice(table['too_wide'][most])}")
+    close(job, log.provenance, lines)
 
 
 def _cells(table: Table) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Makes one log of tables as they were read. Each row is checked here, and only here."""
+"""Makes one log of tables as they were read. A table's rows are checked here, and only here."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdbgeo.arrays import Floats, Int64s, UInt8s
-from hdbgeo.errors import Warn, blaming
-from hdbgeo.log.unusable import tally_rows
+from hdbgeo.errors import InputError, Warn, blaming
+from hdbgeo.log.unusable import judge_rows, tally_rows
 from hdbgeo.log.weights import read_weights
 from hdbgeo.positions import placeholders
-from hdbgeo.positions.locating import Located, extract_ends, locate, shift_votes
+from hdbgeo.positions.locating import Extracted, Located, extract_ends, locate, shift_votes
 from hdbgeo.positions.problems import Problem, Tally
 from hdbgeo.positions.records import Positions, RawTable, join_optional
 from hdbgeo.reading import ReadOptions
@@ -41,7 +41,8 @@ class Decisions(NamedTuple):
 class Provenance(NamedTuple):
     """How a log was read, for the closing account."""
 
-    tallies: list[Tally]  # of each row's first end
+    tallies: list[Tally]  # of the rows without any usable position
+    halves: list[Tally]  # of the trips that lack one end
     recipes: tuple[str, ...]  # in words
     remarks: tuple[str, ...]
 
@@ -49,6 +50,7 @@ class Provenance(NamedTuple):
     def of(cls, parts: list["Provenance"]) -> "Provenance":
         return cls(
             [tally for part in parts for tally in part.tallies],
+            [tally for part in parts for tally in part.halves],
             tuple(dict.fromkeys(recipe for part in parts for recipe in part.recipes)),
             tuple(dict.fromkeys(remark for part in parts for remark in part.remarks)),
         )
@@ -57,6 +59,7 @@ class Provenance(NamedTuple):
 class Log(NamedTuple):
     table: pa.Table  # every row, as it was read
     ends: tuple[Positions, ...]  # one position a row, or two for trips; NaN where unusable
+    subject: str  # the name of the first end's latitude, if it has one
     weight: Floats | None
     group: Column | None
     provenance: Provenance
@@ -74,50 +77,93 @@ def _choose_shifts(votes: list[Mapping[str, Int64s]]) -> dict[str, int]:
     return {s: int(np.sum([part[s] for part in votes if s in part], 0).argmax()) for s in systems}
 
 
+class _Part(NamedTuple):
+    """One source, with what its columns mean."""
+
+    source: RawTable
+    ends: list[Extracted]
+    votes: list[Mapping[str, Int64s]]
+    weight: Floats | None
+    group: Column | None
+
+
 def assemble(
     sources: list[RawTable], options: ReadOptions, warn: Warn, decided: Decisions | None = None
 ) -> Log:
     """`decided` is for sources that are only a part of their data set."""
-    extracted, weights, groups = [], [], []
-    for source in sources:
-        with blaming(source.name, pa.ArrowException):
-            ends = extract_ends(source, options, warn)
-            extracted.append((ends, [shift_votes(end) for end in ends]))
-            has_weights = options.weight and source.table.num_rows
-            weights.append(
-                read_weights(source.table, options.weight, options.decimal)
-                if options.weight and has_weights
-                else None
-            )
-            if options.by and source.table.num_columns:
-                groups.append(find_column(source.table, options.by, "--by"))
-    votes: list[Mapping[str, Int64s]] = [vote for _, votes in extracted for vote in votes]
+    parts = _alike([_understand(source, options, warn) for source in sources])
+    votes = [vote for part in parts for vote in part.votes]
     shifts = decided.shifts if decided else _choose_shifts(votes)
-    located = [[locate(end, shifts) for end in ends] for ends, _ in extracted]
+    located = [[locate(end, shifts) for end in part.ends] for part in parts]
 
     rows = [source.table.num_rows for source in sources]
-    weight = join_optional(weights, rows)
-    joined = [_join(list(same), weight) for same in zip(*located, strict=True)]
+    weight = join_optional([part.weight for part in parts], rows)
+    ends, problems = zip(
+        *(_join(list(end), weight) for end in zip(*located, strict=True)), strict=True
+    )
     census, verdict = list[placeholders.Census](), placeholders.Verdict()
-    if not options.keep_round:
-        fixes = [(end.lat, end.lon, problem) for end, problem in joined]
+    if not options.keep_round:  # this overwrites what is no fix, in `ends` and in `problems`
+        fixes = [(end.lat, end.lon, problem) for end, problem in zip(ends, problems, strict=True)]
         census, verdict = placeholders.drop_no_fixes(fixes, weight, decided and decided.no_fixes)
 
-    parts = []
-    problems = np.split(joined[0][1], np.cumsum(rows)[:-1])
-    for source, places, problem in zip(sources, located, problems, strict=True):
-        _mark_blank_rows(source.table, problem)
-        tally = tally_rows(source, places[0]._replace(problem=problem), options)
-        parts.append(Provenance([tally], tuple(p.recipe.words() for p in places), source.remarks))
+    by_source = np.split(np.array(problems), np.cumsum(rows)[:-1], axis=1)
+    accounts = [_account(*one, options) for one in zip(sources, located, by_source, strict=True)]
+    groups = [part.group for part in parts if part.group]
     return Log(
         stack([source.table for source in sources], warn),
-        tuple(positions for positions, _ in joined),
+        ends,
+        "".join(located[0][0].recipe.lat.columns[:1]),
         weight,
         stack_columns(groups, warn) if groups else None,
-        Provenance.of(parts),
+        Provenance.of(accounts),
         Evidence(votes, census),
         Decisions(shifts, verdict),
     )
+
+
+def review(provenance: Provenance, strict: bool, warn: Warn) -> None:
+    """Fail if the rows show that the reading is wrong. Otherwise warn of the unusable ones."""
+    judge_rows(provenance.tallies, strict, warn)
+    judge_rows(provenance.halves, strict, warn, "lack one end")
+
+
+def _understand(source: RawTable, options: ReadOptions, warn: Warn) -> _Part:
+    table, weight, group = source.table, None, None
+    with blaming(source.name, pa.ArrowException):
+        ends = extract_ends(source, options, warn)
+        if options.weight and table.num_rows:
+            weight = read_weights(table, options.weight, options.decimal)
+        if options.by and table.num_columns:
+            group = find_column(table, options.by, "--by")
+        return _Part(source, ends, [shift_votes(end) for end in ends], weight, group)
+
+
+def _alike(parts: list[_Part]) -> list[_Part]:
+    """All with the same number of ends. One without rows goes by the others."""
+    names = {len(p.ends): p.source.name for p in parts if p.source.table.num_rows}
+    if len(names) > 1:
+        raise InputError(
+            f"{names[2]} holds trips, but {names[1]} has one position a row. "
+            "Pass --kind points for the trips' starts alone"
+        )
+    count = max(names or [len(part.ends) for part in parts])
+    return [part._replace(ends=(part.ends * 2)[:count]) for part in parts]
+
+
+def _account(
+    source: RawTable, ends: list[Located], problems: UInt8s, options: ReadOptions
+) -> Provenance:
+    """`problems` has a row for each end."""
+    is_lost = problems.all(axis=0)
+    lost = problems[0] * is_lost
+    _mark_blank_rows(source.table, lost)
+    halves = []
+    if len(ends) == 2:
+        worse = ends[int(np.count_nonzero(problems[1]) > np.count_nonzero(problems[0]))]
+        half = problems.max(axis=0) * ~is_lost
+        halves.append(tally_rows(source, worse._replace(problem=half), options))
+    tally = tally_rows(source, ends[0]._replace(problem=lost), options)
+    return Provenance([tally], halves, tuple(end.recipe.words() for end in ends), source.remarks)
 
 
 def _join(parts: list[Located], weight: Floats | None) -> tuple[Positions, UInt8s]:

@@ -7,29 +7,36 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from hdbgeo.arrays import Bools, Table
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.log.assembly import Log
-from hdbgeo.observations import Observations
 from hdbgeo.positions.problems import Problem
 from hdbgeo.tables.columns import take_or_null
 from hdbgeo.tables.stacking import with_columns
 
 
 def row_columns(
-    observations: Observations, results: Mapping[str, NDArray[Any] | pa.Array], end: int = 0
+    usable: Bools | None, results: Mapping[str, NDArray[Any] | pa.Array]
 ) -> dict[str, pa.Array]:
-    """`results` have an entry for each observation. Rows without one at this end get nulls."""
+    """`results` have an entry for each usable row, if not all are. The others get nulls."""
     columns = {
         name: pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
         for name, values in results.items()
     }
-    if observations.usable is None:
+    if usable is None or usable.all():
         return columns
-    index = observations.per_row(np.arange(observations.cloud.rows, dtype=np.int32), -1, end)
+    index = np.where(usable.ravel(), np.cumsum(usable, dtype=np.int32) - 1, np.int32(-1))
     return {name: take_or_null(values, index) for name, values in columns.items()}
+
+
+def with_stop_ids(results: Table, ids: Mapping[str, pa.Array]) -> dict[str, Any]:
+    """Each point takes over its cluster's ids."""
+    return results | {name: take_or_null(v, results["cluster"]) for name, v in ids.items()}
 
 
 def rows_layer(name: str, log: Log, columns: Mapping[str, pa.Array]) -> Layer:
     """Every input row with these further columns, at its position or its start."""
-    has_shifted = any(tally.counts[Problem.SHIFTED] for tally in log.provenance.tallies)
+    has_shifted = any(
+        tally.counts[Problem.SHIFTED] for tally in log.provenance.tallies + log.provenance.halves
+    )
     return Layer(name, with_columns(log.table, columns), log.ends[0], has_shifted)

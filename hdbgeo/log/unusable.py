@@ -85,7 +85,7 @@ def _why_out_of_range(end: Located, rows: Int64s, options: ReadOptions) -> str:
     )
 
 
-def review(tallies: list[Tally], strict: bool, warn: Warn) -> None:
+def judge_rows(tallies: list[Tally], strict: bool, warn: Warn, verb: str = "are unusable") -> None:
     """Fail if the reading must be wrong, or with `strict` on any unusable row. Else warn once."""
     for tally in tallies:
         # In world-wide data, swapping puts only some of the rows out of range.
@@ -94,8 +94,8 @@ def review(tallies: list[Tally], strict: bool, warn: Warn) -> None:
     _refuse_misread(tallies, 1)
     if any(tally.skipped for tally in tallies):
         if strict:
-            raise InputError(unusable_warning(tallies, "which --strict forbids"))
-        warn(unusable_warning(tallies))
+            raise InputError(unusable_warning(tallies, f"{verb}, which --strict forbids"))
+        warn(unusable_warning(tallies, f"{verb}, and are kept with null results"))
 
 
 def filled_rows(tallies: list[Tally]) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from hdbgeo.arrays import Int64s, UInt8s
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.positions import finding, units
+from hdbgeo.positions.ends import choose_ends
 from hdbgeo.positions.extraction import extract, in_order
 from hdbgeo.positions.names import Style
 from hdbgeo.positions.problems import Problem
@@ -40,30 +41,30 @@ def extract_ends(source: RawTable, options: ReadOptions, warn: Warn) -> list[Ext
     table, geometry = source.table, source.geometry
     if not table.num_columns and not table.num_rows:
         geometry = RawPositions(np.empty(0), np.empty(0), np.empty(0, np.uint8))
-        return [Extracted(Recipe(), geometry)] * (2 if options.end_lat else 1)
+        return [Extracted(Recipe(), geometry)] * (
+            2 if options.end_lat or options.kind == "trips" else 1
+        )
     if geometry and options.lat:
         warn("the positions come from --lat and --lon, so the input's own geometry is not kept")
-    is_needed = not geometry or options.lat or (geometry.problem == Problem.EMPTY).all()
-    table = unpacked(table) if is_needed or options.end_lat else table.select([])
+    is_empty = not geometry or bool((geometry.problem == Problem.EMPTY).all())
+    is_needed = is_empty or options.lat or options.end_lat or options.kind in ("any", "trips")
+    table = unpacked(table) if is_needed else table.select([])
     found = finding.survey(table)
 
-    def from_columns(chosen: finding.Candidate) -> Extracted:
+    def extracted(chosen: finding.Candidate | None) -> Extracted:
+        if chosen is None:
+            assert geometry
+            return _settle(*in_order(Recipe(), geometry, options), None, options, warn)
         recipe, raw = extract(table, found, chosen, options, warn)
+        if options.lat and not recipe.has_two_columns and len(raw.x) and (raw.x == raw.y).all():
+            raise InputError(f"--lat and --lon both name {recipe.origin()}, which has one number")
         if chosen.style == Style.EASTING and not options.crs:
             raw = raw._replace(crs=UNKNOWN_SYSTEM)
         _mark_shifted(source, recipe, raw.problem, (options.lat or "").isdigit())
         return _settle(recipe, raw, chosen.style, options, warn)
 
-    if options.lat and options.lon:
-        ends = [from_columns(finding.named(table, found, options.lat, options.lon))]
-    elif geometry and not (is_needed and found.candidates):
-        ends = [_settle(*in_order(Recipe(), geometry, options), None, options, warn)]
-    else:
-        ends = [from_columns(finding.choose(table, found, options.crs))]
-    if options.end_lat and options.end_lon:
-        chosen = finding.named(table, found, options.end_lat, options.end_lon, "--end-")
-        ends.append(from_columns(chosen))
-    return ends
+    has_geometry = bool(geometry) and not (is_empty and found.candidates)
+    return [extracted(end) for end in choose_ends(table, found, has_geometry, options)]
 
 
 def _mark_shifted(source: RawTable, recipe: Recipe, problem: UInt8s, is_numbered: bool) -> None:

@@ -71,9 +71,11 @@ def count_problems(name: str, problem: UInt8s, first_row: int = 0) -> Tally:
     return Tally(name, len(problem), counts, examples)
 
 
-def unusable_warning(tallies: list[Tally], outcome: str = "and are kept, but not clustered") -> str:
+def unusable_warning(
+    tallies: list[Tally], outcome: str = "are unusable, and are kept with null results"
+) -> str:
     skipped, rows = sum(tally.skipped for tally in tallies), sum(tally.rows for tally in tallies)
-    return f"{skipped:,} of {rows:,} rows are unusable, {outcome}: {reasons(tallies)}"
+    return f"{skipped:,} of {rows:,} rows {outcome}: {reasons(tallies)}"
 
 
 def reasons(tallies: list[Tally]) -> str:

@@ -4,18 +4,22 @@ import datetime
 
 import numpy as np
 
-from hdbgeo.errors import Warn
+from hdbgeo.errors import ParameterError, Warn
+from hdbgeo.formats.names import EXTENSIONS
+from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.staging import Staging
 from hdbgeo.native.progress import announce
 from hdbgeo.registry.file import locked, read_registry, registry_bytes
 from hdbgeo.registry.update import Sighting, enter
-from hdbgeo.stops.table import Centroids, Clusters
+from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.tables.groups import group_names
 from hdbgeo.wording import counted
 
 
 def check_registry(path: str, warn: Warn) -> None:
     """A damaged registry is better found before the work than after."""
+    if is_stream(path) or not path.lower().endswith(EXTENSIONS["geojson"]):
+        raise ParameterError("--registry must be a file whose name ends in .geojson")
     registry = read_registry(path)
     if not registry.state.runs and any(stop.record.runs_seen for stop in registry.stops):
         warn(
@@ -24,7 +28,7 @@ def check_registry(path: str, warn: Warn) -> None:
         )
 
 
-def register(path: str, found: Clusters, staging: Staging, warn: Warn) -> Clusters:
+def register(path: str, found: Findings, staging: Staging, warn: Warn) -> Findings:
     """Adds the column `stop_id`. The file stays locked, and as it was, until `staging` commits."""
     centroids = found.centroids
     groups = None if found.groups is None else group_names(found.groups).to_pylist()

@@ -4,17 +4,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hdbgeo.core.algorithms import label_cloud
+from hdbgeo.arrays import Int64s
 from hdbgeo.core.cloud import Cloud
-from hdbgeo.core.clustertree import ClusterTree, build_cluster_tree
+from hdbgeo.core.clustertree import ClusterTree, Labels, build_cluster_tree
 from hdbgeo.core.linkage import linkage_matrix
 from hdbgeo.core.optics import optics_order
 from hdbgeo.core.steepness import valleys
-from hdbgeo.errors import ParameterError
+from hdbgeo.errors import InputError, ParameterError, ignore
+from hdbgeo.observations import Observations
 from hdbgeo.parameters import Parameters
+from hdbgeo.pipeline import find_clusters
 from hdbgeo.render import KINDS, curves, places, trees
 from hdbgeo.render.figures import axes_or_new
+from hdbgeo.render.view import Surroundings
+from hdbgeo.stops.placement import part_of, walks_m
 from hdbgeo.stops.sweep_table import sweep_table
+from hdbgeo.wording import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,21 +27,57 @@ if TYPE_CHECKING:
 
 
 def figure_of(
-    kind: str, cloud: Cloud, parameters: Parameters, values: list[float] | None
+    kind: str,
+    cloud: Cloud,
+    parameters: Parameters,
+    values: list[float] | None,
+    view: Surroundings | None = None,
 ) -> "Figure":
     """A whole figure, made without pyplot. `values` are the sweep's."""
     from matplotlib.figure import Figure
 
     figure = Figure((12, 10) if kind == "compare" else (9, 6.5), layout="constrained")
     if kind == "compare":
-        _compare(figure, cloud, parameters)
+        _compare(figure, cloud, parameters, view)
     elif kind == "clusters":
-        places.draw_clusters(figure.add_subplot(), cloud, label_cloud(cloud, parameters).cluster)
-    elif kind == "reachability":
-        _reachability(figure.add_subplot(), cloud, parameters)
+        draw_labels(figure.add_subplot(), cloud, _labels(cloud, parameters), view)
     else:
-        draw(kind, figure.add_subplot(), build_cluster_tree(cloud, parameters), parameters, values)
+        cloud = part_of(cloud, _rows_in(view, cloud)) if view else cloud
+        if kind == "reachability":
+            _reachability(figure.add_subplot(), cloud, parameters)
+        else:
+            tree = build_cluster_tree(cloud, parameters)
+            draw(kind, figure.add_subplot(), tree, parameters, None, values)
     return figure
+
+
+def draw_labels(
+    ax: "Axes | None", cloud: Cloud, labels: Labels, view: Surroundings | None, title: str = ""
+) -> "Axes":
+    """The clusters are those of all points, also where only some are in view."""
+    clusters = labels.cluster
+    if view:
+        rows = _rows_in(view, cloud)
+        numbers = np.unique(np.append(-1, clusters[rows]), return_inverse=True)[1]
+        cloud, clusters = part_of(cloud, rows), (numbers[1:] - 1).astype(np.int32)
+    return places.draw_clusters(axes_or_new(ax), cloud, clusters, title)
+
+
+def _labels(cloud: Cloud, parameters: Parameters) -> Labels:
+    return find_clusters(Observations(cloud), parameters, ignore).labels
+
+
+def _rows_in(view: Surroundings, cloud: Cloud) -> Int64s:
+    if not cloud.scale.spherical:
+        raise ParameterError("around needs latitude and longitude")
+    place = np.array([view.lat]), np.array([view.lon])
+    metres = walks_m(*cloud.keys, np.zeros(cloud.rows, np.int32), *place)
+    if cloud.rows and metres.min() > view.radius_m:
+        raise InputError(
+            f"no point lies within {describe(view.radius_m)} of {view.lat:g},{view.lon:g}. "
+            f"The nearest is {describe(metres.min())} away"
+        )
+    return np.flatnonzero(metres <= view.radius_m)
 
 
 def draw(
@@ -44,12 +85,15 @@ def draw(
     ax: "Axes | None",
     built: ClusterTree,
     parameters: Parameters,
+    view: Surroundings | None,
     values: list[float] | None = None,
 ) -> "Axes":
+    if view and kind != "clusters":  # a tree of the surroundings alone
+        built = build_cluster_tree(part_of(built.cloud, _rows_in(view, built.cloud)), parameters)
     cloud, eps = built.cloud, parameters.eps
     match kind:
         case "clusters":
-            return places.draw_clusters(axes_or_new(ax), cloud, built.label(parameters).cluster)
+            return draw_labels(ax, cloud, built.label(parameters), view)
         case "condensed-tree":
             chosen, weight = built.choose(parameters).chosen, built.forest.weight
             return trees.draw_condensed_tree(
@@ -88,13 +132,15 @@ def _reachability(ax: "Axes", cloud: Cloud, parameters: Parameters) -> "Axes":
     return curves.draw_reachability(ax, cloud, reach, labels, parameters.eps)
 
 
-def _compare(figure: "Figure", cloud: Cloud, parameters: Parameters) -> None:
+def _compare(
+    figure: "Figure", cloud: Cloud, parameters: Parameters, view: Surroundings | None
+) -> None:
     built, eps = build_cluster_tree(cloud, parameters), f"eps {parameters.eps:g} m"
     results = {
         "HDBSCAN": built.label(parameters._replace(eps=0.0)),
-        "OPTICS": label_cloud(cloud, parameters._replace(algorithm="optics")),
-        f"DBSCAN*, {eps}": label_cloud(cloud, parameters._replace(algorithm="dbscan-star")),
+        "OPTICS": _labels(cloud, parameters._replace(algorithm="optics")),
+        f"DBSCAN*, {eps}": _labels(cloud, parameters._replace(algorithm="dbscan-star")),
         f"Hybrid, {eps}": built.label(parameters),
     }
     for index, (title, result) in enumerate(results.items(), 1):
-        places.draw_clusters(figure.add_subplot(2, 2, index), cloud, result.cluster, title)
+        draw_labels(figure.add_subplot(2, 2, index), cloud, result, view, title)

@@ -1,10 +1,10 @@
 """The places that could be stops: stop-sized clusters, and the busy places of wider ones."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int32s
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.crowding import crowding
 from hdbgeo.core.levels import METRES_PER_DEGREE
@@ -23,9 +23,16 @@ class Candidates(NamedTuple):
     clearance_m: Floats  # within which a stronger stop rules it out
     cluster: Int32s  # the one whose centre it is; -1 for a part of a wide one
 
-    @classmethod
-    def joined(cls, one: "Candidates", other: "Candidates") -> "Candidates":
-        return cls(*map(np.concatenate, zip(one, other, strict=True)))
+    def joined(self, other: "Candidates") -> "Candidates":
+        both: Any = zip(self, other, strict=True)
+        return Candidates._make(np.concatenate(pair) for pair in both)
+
+    def only(self, kept: Bools) -> "Candidates":
+        return Candidates._make(column[kept] for column in self)
+
+
+def points_too_wide(sizes: Int64s, radius_m: Floats) -> int:
+    return int(sizes[radius_m > STOP_RADIUS_M].sum())
 
 
 def busy_places(members: Cloud, radius_m: float, clearance_m: float) -> Candidates:

@@ -60,7 +60,8 @@ class Placement(NamedTuple):
 
 
 def part_of(cloud: Cloud, rows: Int64s) -> Cloud:
-    weights, groups = (None if v is None else v[rows] for v in (cloud.weights, cloud.groups))
+    weights = None if cloud.weights is None else cloud.weights[rows]
+    groups = None if cloud.groups is None else cloud.groups[rows]
     return on_sphere(cloud.keys[0][rows], cloud.keys[1][rows], weights, groups)
 
 

@@ -8,6 +8,7 @@ from hdbgeo.core.cloud import rows_of
 from hdbgeo.core.clustertree import ClusterTree
 from hdbgeo.native.progress import announce
 from hdbgeo.parameters import Parameters
+from hdbgeo.stops.candidates import points_too_wide
 from hdbgeo.stops.sweep import Step, is_steady, sweep_steps
 
 _USUAL_M = (0, 1, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 35, 50, 75, 100)
@@ -20,6 +21,12 @@ def sweep_table(tree: ClusterTree, parameters: Parameters, values: list[float] |
     radii = [step.centres.radius_m if step.centres else np.empty(0) for step in steps]
     clusters = np.array([len(step.size) for step in steps])
     agreement = np.array([step.agreement for step in steps])
+    too_wide = [
+        points_too_wide(step.size, step.centres.radius_m) if step.centres else 0 for step in steps
+    ]
+    steady = is_steady(clusters, agreement)
+    if values[0] == 0:  # up to the first change, eps has done nothing to plain HDBSCAN
+        steady[1:] &= ~np.logical_and.accumulate(steady[1:])
     return {
         "eps_m": np.array(values),
         "clusters": clusters,
@@ -27,7 +34,8 @@ def sweep_table(tree: ClusterTree, parameters: Parameters, values: list[float] |
         "largest": np.array([step.size.max(initial=0) for step in steps]),
         "median_radius_m": np.array([np.median(r) if len(r) else np.nan for r in radii]),
         "agreement": agreement,
-        "steady": is_steady(clusters, agreement),
+        "steady": steady,
+        "too_wide": np.array(too_wide),
     }
 
 

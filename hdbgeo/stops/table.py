@@ -25,13 +25,13 @@ class Centroids(dict[str, NDArray[Any]]):
         return dict(self)
 
 
-class Clusters(NamedTuple):
+class Findings(NamedTuple):
     """All that a run has to say apart from its rows, whether one machine ran it or many."""
 
     centroids: Centroids
     groups: "Column | None" = None  # each cluster's value in the --by column
     footprints: Shapes | None = None
-    noise: int = 0  # rows
+    noise: int = 0  # observations without a cluster or a stop
     names: list[str | None] | None = None  # what the registry's owner calls each cluster's stop
     registry: dict[str, int] | None = None  # how many stops it has, and how many are new
 
@@ -41,7 +41,12 @@ class Clusters(NamedTuple):
 
         from hdbgeo.tables.columns import free_name
 
-        table = pa.table({k: pa.array(v, from_pandas=True) for k, v in self.centroids.items()})
+        table = pa.table(
+            {
+                k: v if isinstance(v, pa.Array) else pa.array(v, from_pandas=True)
+                for k, v in self.centroids.items()
+            }
+        )
         if self.groups is None:
             return table
         name = free_name(self.groups.name, self.centroids.__contains__)

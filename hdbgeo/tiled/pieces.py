@@ -18,11 +18,11 @@ from hdbgeo.formats.write.parquet import write_parquet
 from hdbgeo.formats.write.records import flat_table
 from hdbgeo.log.assembly import Decisions, Evidence, Provenance
 from hdbgeo.log.loading import checksum_of, read_again, read_log
-from hdbgeo.log.rows import row_columns, rows_layer
+from hdbgeo.log.rows import row_columns, rows_layer, with_stop_ids
 from hdbgeo.observations import observe
 from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.positions import placeholders
-from hdbgeo.tables.columns import Column, Kind, columns_of, take_or_null
+from hdbgeo.tables.columns import Column, Kind, columns_of
 from hdbgeo.tables.typed import Cells, classify, to_type
 from hdbgeo.tiled.context import PIECE_ROWS, Context
 from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, sites_of, vectors_of
@@ -141,8 +141,8 @@ def write_part(context: Context, index: int, piece: Piece, sections: Int32s, par
     columns = {name: answers[name][entries] for name in ROW_COLUMNS}
     log = read_again([piece], context.reading, part.decisions, part.checksum)
     ids = pa.ipc.open_file(pa.memory_map(context.scratch.path("ids"))).read_all()
-    columns |= {c.name: take_or_null(c.values, columns["cluster"]) for c in columns_of(ids)}
-    layer = rows_layer("labeled", log, row_columns(observe(log.ends, None, None), columns))
+    results = with_stop_ids(columns, dict(zip(ids.column_names, ids.columns, strict=True)))
+    layer = rows_layer("labeled", log, row_columns(~np.isnan(log.ends[0].lat), results))
     aside = context.scratch.aside()
     with open(aside, "wb") as file:
         write_parquet(layer, file, ignore, part.schema)

@@ -17,7 +17,7 @@ from hdbgeo.native.progress import announce
 from hdbgeo.observations import check_size
 from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.stops.rounding import warn_of_coarse_grid
-from hdbgeo.stops.table import Centroids, Clusters
+from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.tables.columns import Column
 from hdbgeo.tables.groups import group_rows
 from hdbgeo.tables.stacking import stack_columns, with_columns
@@ -43,6 +43,8 @@ class TiledRun:
     def __init__(self, context: Context, inputs: list[Piece], pool: Pool, warn: Warn) -> None:
         self._context, self._pieces, self._pool, self._warn = context, inputs, pool, warn
         self.statistics: dict[str, int] = {}
+        self._scans: list[pieces.Scan] = []  # from `read`
+        self._sections = np.empty(0, np.int32)  # from `cluster`: where each piece's answers are
 
     def read(self) -> Provenance:
         """A piece is read again if the whole data set decides otherwise than it did alone."""
@@ -57,12 +59,12 @@ class TiledRun:
             again = self._map(pieces.scan, ((i, self._pieces[i], decided) for i in stale))
             for index, scan in zip(stale, again, strict=True):
                 scans[index] = scan
-        self._scans: list[pieces.Scan] = scans
+        self._scans = scans
         for warning in (warning for scan in scans for warning in scan.warnings):
             self._warn(warning)
         return Provenance.of([scan.provenance for scan in scans])
 
-    def cluster(self) -> Clusters:
+    def cluster(self) -> Findings:
         scanned = self._scans
         check_size(0, sum(scan.points for scan in scanned))
         lat, lon = np.hstack([scan.rounding for scan in scanned])
@@ -90,7 +92,7 @@ class TiledRun:
         self._map(tiles.answer, ((tile, parts, first_label) for tile, parts in enumerate(merged)))
         noise = sum(self._map(pieces.count_noise, enumerate(self._sections)))
         groups = groups and groups._replace(values=groups.values.take(lowest["group"]))
-        return Clusters(centroids, groups, footprints, noise)
+        return Findings(centroids, groups, footprints, noise)
 
     def write(self, folder: str, ids: dict[str, pa.Array]) -> None:
         """A file for each piece. In name order they hold the rows in input order."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hdbgeo.arrays import Floats, Int32s, Records
 from hdbgeo.core.cloud import Cloud, on_sphere
-from hdbgeo.core.numbering import tally
+from hdbgeo.core.numbering import count_members
 from hdbgeo.core.sphere import embed
 from hdbgeo.errors import OutputError
 
@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
 def sites_of(cloud: Cloud) -> tuple[Records, Int32s]:
     """The distinct positions of each group with their weights, and each row's index among them."""
     found = cloud.sites()
-    weight, lowest = tally(cloud, found.of_row, len(found.weight))
+    weight, lowest = count_members(cloud, found.of_row, len(found.weight))
     sites = np.empty(len(weight), SITE)
     sites["lat"], sites["lon"], sites["weight"] = (
         cloud.keys[0][lowest],

@@ -1,1 +1,1 @@
-"""From a `Layer` to bytes. `layers.write_layer` is the way in; each format has a module."""
+"""From a `Layer` to bytes. `layers.write_layers` is the way in; each format has a module."""

@@ -34,20 +34,24 @@ def typed_batches(
             else pa.nulls(batch.table.num_rows, wanted.type)
             for wanted in schema
         ]
-        return pa.record_batch(
-            [*arrays, _to_wkb(batch.geometry, all_raised)], with_geometry(schema)
-        )
+        shapes = [] if batch.geometry is None else [_to_wkb(batch.geometry, all_raised)]
+        return pa.record_batch([*arrays, *shapes], with_geometry(schema, layer))
 
     return in_batches(layer, convert, scale)
 
 
-def with_geometry(schema: pa.Schema) -> pa.Schema:
-    return schema.append(pa.field(GEOMETRY, pa.binary()))
+def with_geometry(schema: pa.Schema, layer: Layer) -> pa.Schema:
+    return schema if layer.geometry is None else schema.append(pa.field(GEOMETRY, pa.binary()))
 
 
-def geometry_types(shapes: Positions | Shapes) -> list[str]:
+def geometry_types(shapes: Positions | Shapes | None) -> list[str]:
+    if shapes is None:
+        return []
     if not isinstance(shapes, Positions):
-        return sorted({shape.geom_type for shape in shapes})
+        import shapely
+
+        examples = np.unique(shapely.get_type_id(shapes), return_index=True)[1]
+        return sorted(shape.geom_type for shape in shapes[examples])
     if shapes.height is None:
         return ["Point"]
     has_height = np.isfinite(shapes.height[~np.isnan(shapes.lat)])

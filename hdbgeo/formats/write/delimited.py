@@ -30,15 +30,12 @@ _NEEDS_QUOTES = b'",\r\n;\t'  # some spreadsheets split at the last two
 
 
 def write_csv(layer: Layer, file: BinaryIO, warn: Warn) -> None:
-    _write_cells(layer._replace(table=flat_table(_with_geometry(layer), [])), file, warn, True)
+    write_cells(layer._replace(table=flat_table(geometry_as_columns(layer), [])), file, warn, True)
 
 
-def write_gtfs(layer: Layer, file: BinaryIO, warn: Warn) -> None:
-    """The table alone. It is for programs, where an id with a ' in front would match nothing."""
-    _write_cells(layer, file, warn, False)
+def write_cells(layer: Layer, file: BinaryIO, warn: Warn, guard: bool) -> None:
+    """The table alone."""
 
-
-def _write_cells(layer: Layer, file: BinaryIO, warn: Warn, guard: bool) -> None:
     def as_cells(text: pa.Array) -> tuple[pa.Array, int]:
         text, guarded = _guarded(text) if guard else (text, 0)
         return _quoted(text), guarded
@@ -85,9 +82,11 @@ def _quoted(text: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(text, f"[{_NEEDS_QUOTES.decode()}]"), quoted, text)
 
 
-def _with_geometry(layer: Layer) -> pa.Table:
+def geometry_as_columns(layer: Layer) -> pa.Table:
     """Add `lat` and `lon`, unless reading the table back would give these positions anyway."""
     table, shapes = layer.table, layer.geometry
+    if shapes is None:
+        return table
     if not isinstance(shapes, Positions):
         import shapely
 

@@ -1,13 +1,18 @@
 """GeoPackage and FlatGeobuf, through GDAL."""
 
 import io
+import os
+import shutil
+import tempfile
 import warnings
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
+from pyogrio.util import vsi_path
 
 from hdbgeo.errors import OutputError, Warn
 from hdbgeo.formats.write.arrow import (
@@ -18,6 +23,7 @@ from hdbgeo.formats.write.arrow import (
     with_geometry,
 )
 from hdbgeo.formats.write.records import Layer, flat_table
+from hdbgeo.positions.records import Positions
 from hdbgeo.tables.columns import columns_of, free_name, kind_of
 from hdbgeo.tables.json_values import unpacked
 from hdbgeo.tables.text import Note, as_text, holds_any, note_for
@@ -28,7 +34,27 @@ _HELD = {
 }  # fmt: skip
 
 
-def write_gdal(layer: Layer, file: BinaryIO, warn: Warn, driver: str) -> None:
+def write_gdal(
+    layers: list[Layer], file: BinaryIO, warn: Warn, driver: str, folder: str | None
+) -> None:
+    if folder is None:
+        memory = io.BytesIO()
+        _add_layer(layers[0], memory, warn, driver)
+        file.write(memory.getbuffer())
+        return
+    # GDAL adds a layer only to a file. pyogrio would take a "!" for the start of an archive.
+    with tempfile.TemporaryDirectory(dir=folder if vsi_path(folder) == folder else None) as place:
+        path = os.path.join(place, "layers.gpkg")
+        for layer in layers:
+            _add_layer(layer, path, warn, driver)
+        with open(path, "rb") as built:
+            shutil.copyfileobj(built, file)
+
+
+def _add_layer(layer: Layer, target: io.BytesIO | str, warn: Warn, driver: str) -> None:
+    if layer.geometry is None and driver != "GPKG":  # FlatGeobuf cannot do without
+        nowhere = np.full(layer.table.num_rows, np.nan)
+        layer = layer._replace(geometry=Positions(nowhere, nowhere))
     given = unpacked(layer.table)
     # To GDAL, names have no case. FlatGeobuf would drop a column OGC_FID as the rows' numbers.
     reserved = [GEOMETRY] if driver == "GPKG" else [GEOMETRY, "OGC_FID"]
@@ -48,25 +74,23 @@ def write_gdal(layer: Layer, file: BinaryIO, warn: Warn, driver: str) -> None:
     is_uniform = driver != "GPKG" and "Point Z" in shapes  # all have a height then, if only NaN
     # GDAL would call back for each batch from outside the run's threads, and hide its errors.
     batches = list(typed_batches(layer._replace(table=table), schema, all_raised=is_uniform))
-    memory = io.BytesIO()
+    shape = shapes[-1] if len(shapes) == 1 or "Point Z" in shapes else "Unknown"
+    placing = {"geometry_name": GEOMETRY, "geometry_type": shape, "crs": "EPSG:4326"}
     try:
         with warnings.catch_warnings(record=True) as complaints:
             warnings.simplefilter("always", RuntimeWarning)
             pyogrio.write_arrow(
-                pa.Table.from_batches(batches, with_geometry(schema)),
-                memory,
+                pa.Table.from_batches(batches, with_geometry(schema, layer)),
+                target,
                 layer=layer.name,
                 driver=driver,
-                geometry_name=GEOMETRY,
-                geometry_type=shapes[-1] if len(shapes) == 1 or "Point Z" in shapes else "Unknown",
-                crs="EPSG:4326",
                 layer_options=options,
+                **({} if layer.geometry is None else placing),
             )
     except (DataSourceError, DataLayerError) as error:
         raise OutputError(f"{driver} cannot hold this table: {error}") from None
     for complaint in complaints:
         warn(f"GDAL: {complaint.message}")
-    file.write(memory.getbuffer())
 
 
 def _held_type(
@@ -84,7 +108,8 @@ def _held_type(
         return kind
     if pa.types.is_timestamp(kind) and kind.unit in ("s", "ms") and kind.tz in (None, "UTC"):
         return kind
-    if not pa.types.is_null(kind):
+    is_time = pa.types.is_timestamp(kind) or kind == pa.date32()  # ISO 8601 loses nothing
+    if not (pa.types.is_null(kind) or is_time):
         what = "these JSON values" if kind == pa.json_() else f"the type {kind}"
         note(f"{driver} cannot hold {what}, so the values are written as text")
     return pa.string()

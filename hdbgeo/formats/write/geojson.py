@@ -76,7 +76,9 @@ def _members_and_properties(
     return members, properties
 
 
-def _geometry(shapes: Positions | Shapes) -> Pieces:
+def _geometry(shapes: Positions | Shapes | None) -> Pieces:
+    if shapes is None:
+        return ["null"]
     if not isinstance(shapes, Positions):
         import shapely
 

@@ -9,8 +9,19 @@ from hdbgeo.formats.names import split_name
 from hdbgeo.formats.write.records import Layer
 
 
-def write_layer(layer: Layer, format_name: str, path: str, file: BinaryIO, warn: Warn) -> None:
-    """`path` is the name that the file will have. It decides on compression."""
+def write_layers(
+    layers: list[Layer],
+    format_name: str,
+    path: str,
+    file: BinaryIO,
+    warn: Warn,
+    folder: str | None = None,
+) -> None:
+    """`path` is the name that the file will have, which decides on compression.
+
+    Only a workbook or a GeoPackage takes several layers, and the latter is then built in `folder`.
+    """
+    layer = layers[0]
     _, extension, compression = split_name(path)
     if compression:
         file = pa.CompressedOutputStream(file, compression)
@@ -21,10 +32,18 @@ def write_layer(layer: Layer, format_name: str, path: str, file: BinaryIO, warn:
             geojson.write_collection(layer, file, warn)
         else:
             geojson.write_sequence(layer, file, warn, "\x1e" if extension == ".geojsons" else "")
-    elif format_name in ("csv", "gtfs"):
-        from hdbgeo.formats.write import delimited
+    elif format_name == "csv":
+        from hdbgeo.formats.write.delimited import write_csv
 
-        (delimited.write_csv if format_name == "csv" else delimited.write_gtfs)(layer, file, warn)
+        write_csv(layer, file, warn)
+    elif format_name == "gtfs":
+        from hdbgeo.formats.write.gtfs import write_gtfs
+
+        write_gtfs(layer, file, warn)
+    elif format_name == "xlsx":
+        from hdbgeo.formats.write.workbook import write_workbook
+
+        write_workbook(layers, file, warn)
     elif format_name == "parquet":
         from hdbgeo.formats.write.parquet import write_parquet
 
@@ -32,6 +51,6 @@ def write_layer(layer: Layer, format_name: str, path: str, file: BinaryIO, warn:
     else:
         from hdbgeo.formats.write.gdal import write_gdal
 
-        write_gdal(layer, file, warn, "GPKG" if format_name == "gpkg" else "FlatGeobuf")
+        write_gdal(layers, file, warn, "GPKG" if format_name == "gpkg" else "FlatGeobuf", folder)
     if compression:
         file.close()

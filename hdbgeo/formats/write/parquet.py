@@ -34,7 +34,9 @@ def write_parquet(
     first = next(batches, None)
     with pq.ParquetWriter(
         file,
-        with_geometry(schema).with_metadata({"geo": json.dumps(geo)}),
+        with_geometry(schema, layer).with_metadata(
+            {} if layer.geometry is None else {"geo": json.dumps(geo)}
+        ),
         use_dictionary=_repetitive(first) if first else False,
         write_statistics=schema.names,
     ) as writer:

@@ -19,7 +19,7 @@ _BATCH_BYTES, _MOST_BATCH_BYTES = 1 << 21, 1 << 25
 class Layer(NamedTuple):
     name: str
     table: pa.Table
-    geometry: Positions | Shapes
+    geometry: Positions | Shapes | None
     has_shifted_rows: bool = False  # whose own cells must not be read back as their position
 
     def rows(self, start: int, stop: int) -> "Layer":
@@ -27,7 +27,7 @@ class Layer(NamedTuple):
         if isinstance(shapes, Positions):
             height = None if shapes.height is None else shapes.height[part]
             shapes = Positions(shapes.lat[part], shapes.lon[part], height)
-        else:
+        elif shapes is not None:
             shapes = shapes[part]
         return self._replace(table=self.table.slice(start, stop - start), geometry=shapes)
 

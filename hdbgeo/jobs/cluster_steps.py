@@ -1,41 +1,39 @@
-"""The steps that `hdbgeo cluster` takes alike on one machine and on many."""
+"""The steps that the clustering jobs take alike."""
 
 from typing import Any
 
-from hdbgeo.jobs.account import close
+from hdbgeo.jobs.account import close, registry_line, too_wide_advice
 from hdbgeo.jobs.request import Job, Outputs
-from hdbgeo.jobs.saving import save_stops
 from hdbgeo.log.assembly import Provenance
 from hdbgeo.parameters import Parameters
-from hdbgeo.stops.table import Clusters
+from hdbgeo.stops.candidates import points_too_wide
+from hdbgeo.stops.table import Findings
 from hdbgeo.wording import counted, describe
 
 
 def begin(job: Job, outputs: Outputs, folder: str | None = None) -> None:
     """Refuse now what would fail after the work."""
-    job.staging.check(job.inputs, outputs.paths(), folder=folder, registry=outputs.registry)
     if outputs.registry:
         from hdbgeo.registry.naming import check_registry
 
         check_registry(outputs.registry, job.report.warn)
+    job.staging.check(job.inputs, outputs.paths(), folder=folder, registry=outputs.registry)
 
 
-def publish(job: Job, outputs: Outputs, found: Clusters) -> Clusters:
-    """Give the clusters their ids, if there is a registry, and write them."""
-    if outputs.registry:
-        from hdbgeo.registry.naming import register
+def with_lasting_ids(job: Job, outputs: Outputs, found: Findings) -> Findings:
+    if not outputs.registry:
+        return found
+    from hdbgeo.registry.naming import register
 
-        found = register(outputs.registry, found, job.staging, job.report.warn)
-    save_stops(job, outputs, found)
-    return found
+    return register(outputs.registry, found, job.staging, job.report.warn)
 
 
-def finish(
+def report_clusters(
     job: Job,
     outputs: Outputs,
     parameters: Parameters,
     provenance: Provenance,
-    found: Clusters,
+    found: Findings,
     **more: Any,
 ) -> None:
     centroids, points = found.centroids, sum(t.rows - t.skipped for t in provenance.tallies)
@@ -50,8 +48,16 @@ def finish(
         lines.append(
             f"widest: cluster {widest}, 90% within {radius} of its centre, all within {reach}"
         )
+    if wide := points_too_wide(centroids.count, centroids.radius_m):
+        lines.append(too_wide_advice(wide))
     if counts := found.registry:
-        lines.append(f"registry: {counted(counts['stops'], 'stop')}, {counts['new_stops']:,} new")
+        lines.append(registry_line(counts))
     used = parameters.in_use() | {"weight": job.reading.weight, "by": job.reading.by}
-    findings = {"clusters": clusters, "noise": found.noise, **(counts or {}), **more}
+    findings = {
+        "clusters": clusters,
+        "noise": found.noise,
+        "too_wide": wide,
+        **(counts or {}),
+        **more,
+    }
     close(job, provenance, lines, outputs.summary, findings | {"parameters": used})

@@ -1,0 +1,115 @@
+"""`hdbgeo stops`, from Python."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from hdbgeo.api.calling import calling, refuse_unknown
+from hdbgeo.api.tabular import frame_like, table_from, with_results
+from hdbgeo.errors import Warn
+from hdbgeo.formats.read.inputs import read_inputs
+from hdbgeo.formats.write.delimited import geometry_as_columns
+from hdbgeo.log.assembly import Log, assemble, review
+from hdbgeo.log.rows import rows_layer
+from hdbgeo.network import tables
+from hdbgeo.network.finding import find_network, interpret
+from hdbgeo.network.stops import Network, describe_stops, row_columns
+from hdbgeo.reading import ColumnOptions, ReadOptions
+from hdbgeo.stops.settings import StopSettings, check_settings
+from hdbgeo.stops.table import Findings
+from hdbgeo.tracks import stays
+from hdbgeo.wording import counted
+
+
+class Stops:
+    """Made by `hdbgeo.find_stops`. Each table is a frame of the caller's kind, made on first use.
+
+    A table that the log cannot give, such as the flows of pick-ups, is None.
+    """
+
+    def __init__(self, network: Network, found: Findings, frame: Any) -> None:
+        self._network, self._found, self._frame = network, found, frame
+        self._ids = found.ids()["stop_id"]
+        self.kind: str = network.kind
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self._ids), 'stop')} from {self.kind}>"
+
+    @cached_property
+    def stops(self) -> Any:
+        return frame_like(self._frame, self._found.table())
+
+    @cached_property
+    def rows(self) -> Any:
+        columns = row_columns(self._network, self._ids)
+        if self._frame is not None:
+            return with_results(self._frame, columns)
+        return frame_like(None, geometry_as_columns(rows_layer("", self._network.log, columns)))
+
+    @cached_property
+    def stays(self) -> Any:
+        if self.kind != "tracks":
+            return None
+        return frame_like(self._frame, tables.stays_with_stops(self._network, self._ids))
+
+    @cached_property
+    def flows(self) -> Any:
+        if self.kind != "trips":
+            return None
+        flows = tables.flow_table(self._network, self._ids)
+        return frame_like(self._frame, flows, tables.flow_lines)
+
+    @cached_property
+    def counts(self) -> Any:
+        times = self._network.visits.start
+        if times is None or not times.is_dated:
+            return None
+        return frame_like(self._frame, tables.count_table(self._network, self._ids))
+
+
+def find_stops(source: Any, *, threads: int | None = None, **options: Any) -> Stops:
+    """Find the stops in a log of pick-ups, trips or raw tracks.
+
+    `source` is a pandas, GeoPandas, Polars or Arrow table; or a path or a list of paths, which give
+    pandas tables. The keywords follow the options of `hdbgeo stops`, such as `spacing="200m"`.
+    """
+    reading, columns, settings = _checked(options | {"kind": options.get("kind") or "any"})
+    with calling(threads) as warn:
+        log, frame = _load(source, reading, warn)
+        network = find_network(log, interpret(log, reading.kind, columns, warn), settings, warn)
+        return Stops(network, describe_stops(network, columns, reading.decimal, warn), frame)
+
+
+def find_stays(source: Any, *, threads: int | None = None, **options: Any) -> Any:
+    """Where and when each vehicle stood, as a frame. The arguments are those of `find_stops`."""
+    reading, columns, settings = _checked(options | {"kind": "tracks"})
+    with calling(threads) as warn:
+        log, frame = _load(source, reading, warn)
+        tracks = interpret(log, "tracks", columns, warn).tracks
+        assert tracks
+        found = stays.find_stays(tracks.fixes, settings, warn)
+    start, end = tracks.times.at(found.first_row), tracks.times.at(found.last_row)
+    return frame_like(frame, tables.stay_table(found, start, end, tracks.vehicles))
+
+
+def _checked(options: dict[str, Any]) -> tuple[ReadOptions, ColumnOptions, StopSettings]:
+    refuse_unknown(options, ReadOptions._fields + ColumnOptions._fields + StopSettings._fields)
+    return (
+        ReadOptions.from_keywords(options, ReadOptions._fields),
+        ColumnOptions.from_keywords(options),
+        check_settings(**{name: options.get(name) for name in StopSettings._fields}),
+    )
+
+
+def _load(source: Any, reading: ReadOptions, warn: Warn) -> tuple[Log, Any]:
+    """The log, and the frame that it came from, if any."""
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    is_files = isinstance(paths, Sequence) and all(isinstance(p, str | os.PathLike) for p in paths)
+    if is_files and paths:
+        raw, frame = read_inputs(tuple(os.fspath(path) for path in paths), reading, warn), None
+    else:
+        raw, frame = [table_from(source, reading.crs, warn)], source
+    log = assemble(raw, reading, warn)
+    review(log.provenance, reading.strict, warn)
+    return log, frame

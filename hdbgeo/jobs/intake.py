@@ -1,0 +1,35 @@
+"""How every job begins: with its log, and the observations in it."""
+
+from hdbgeo.errors import InputError
+from hdbgeo.formats.earlier import holds_results
+from hdbgeo.formats.read.inputs import pieces_of
+from hdbgeo.jobs.request import Job
+from hdbgeo.log.assembly import Log, Provenance, review
+from hdbgeo.log.loading import read_log
+from hdbgeo.log.unusable import filled_rows
+from hdbgeo.native.progress import announce
+from hdbgeo.observations import Observations, observe
+
+
+def load(job: Job) -> tuple[Log, Observations]:
+    log = load_log(job)
+    return log, observe(log.ends, log.weight, log.group)
+
+
+def load_log(job: Job) -> Log:
+    announce("reading")
+    pieces = pieces_of(job.inputs, job.reading.layer, job.report.warn)
+    log = read_log(pieces, job.reading, job.report.warn)
+    accept_rows(job, log.provenance)
+    return log
+
+
+def accept_rows(job: Job, provenance: Provenance) -> None:
+    """An export that failed is often a bare header. It must not wipe out yesterday's stops."""
+    review(provenance, job.reading.strict, job.report.warn)
+    if not filled_rows(provenance.tallies) and not job.allow_empty:
+        for path in filter(holds_results, job.staging.replaced):
+            raise InputError(
+                f"the input has no rows, so {path} and the other outputs are left as they are. "
+                "To replace them with empty ones, pass --allow-empty"
+            )

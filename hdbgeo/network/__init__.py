@@ -1,0 +1,1 @@
+"""`hdbgeo stops`: from a log of any kind to its stops, and the tables about them."""

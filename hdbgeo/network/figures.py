@@ -1,0 +1,148 @@
+"""Figures for each stop, from its visits and from its rows' other columns.
+
+None depends on the order of the rows: ties go by value, and sums are taken in sorted order.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.core.quantile import weighted_quantile
+from hdbgeo.errors import InputError, Warn
+from hdbgeo.log.weights import refuse_doubtful_thousands
+from hdbgeo.native.kernel import kernel
+from hdbgeo.tables.columns import Column, take_or_null, whole
+from hdbgeo.tables.lookup import is_blank
+from hdbgeo.tables.numbers import read_numbers
+from hdbgeo.tables.text import text_of
+from hdbgeo.times.dates import DAY_S
+from hdbgeo.times.moments import Times
+from hdbgeo.wording import counted
+
+
+def quantiles(
+    stop_of: Int32s, stops: int, values: Floats, weights: Int64s | None, share: float
+) -> Floats:
+    """For each stop, the least value that this share of its points do not exceed."""
+    bounds = np.append(0, np.cumsum(np.bincount(stop_of + 1, minlength=stops + 1)[1:]))
+    room, found = np.empty((2, bounds[-1])), np.empty(stops)
+    given = np.empty(0, np.int64) if weights is None else weights
+    _gather(stop_of, values, given, bounds.copy(), room[0], room[1])
+    _select.over(stops, bounds, room[0], room[1], share, found, chunk=1 << 12)
+    return found
+
+
+@kernel
+def _gather(
+    stop_of: Int32s,
+    values: Floats,
+    weights: Int64s,
+    cursor: Int64s,
+    out: Floats,
+    out_weights: Floats,
+) -> None:
+    for point in range(len(stop_of)):
+        stop = stop_of[point]
+        if stop >= 0:
+            out[cursor[stop]] = values[point]
+            out_weights[cursor[stop]] = weights[point] if len(weights) else 1
+            cursor[stop] += 1
+
+
+@kernel
+def _select(
+    start: int,
+    stop: int,
+    bounds: Int64s,
+    values: Floats,
+    weights: Floats,
+    share: float,
+    found: Floats,
+) -> None:
+    for index in range(start, stop):
+        first, end = bounds[index], bounds[index + 1]
+        total = 0.0
+        for at in range(first, end):
+            total += weights[at]
+        own = values[first:end]
+        rank = weighted_quantile(
+            own, weights[first:end], end - first, np.ceil(total * share - 1e-9)
+        )
+        found[index] = own[rank] if rank < end - first else np.nan
+
+
+def medians(stop_of: Int32s, stops: int, values: Floats) -> Floats:
+    """Of an even number, the mean of the middle two."""
+    below, above = (quantiles(stop_of, stops, sign * values, None, 0.5) for sign in (1, -1))
+    return (below - above) / 2
+
+
+def count_distinct(stop_of: Int32s, stops: int, codes: Int64s | Int32s) -> Int64s:
+    """Codes are small whole numbers; negative ones do not count."""
+    width = int(codes.max(initial=0)) + 1
+    counts = (stop_of >= 0) & (codes >= 0)
+    pairs = np.sort(stop_of[counts].astype(np.int64) * width + codes[counts])
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // width, minlength=stops)
+
+
+def count_days(stop_of: Int32s, stops: int, times: Times) -> Int64s:
+    days = np.floor(times.local() / DAY_S)
+    codes = np.nan_to_num(days - np.fmin.reduce(days, initial=np.inf), nan=-1).astype(np.int64)
+    return count_distinct(stop_of, stops, codes)
+
+
+def extreme_times(stop_of: Int32s, stops: int, times: Times, pick: np.ufunc) -> Times:
+    """`pick` is `np.fmin` for the first time at each stop, and `np.fmax` for the last."""
+    seconds, offset = np.full((2, stops + 1), np.nan)  # -1 finds the last entry
+    pick.at(seconds, stop_of, times.seconds)
+    rows = np.flatnonzero(times.seconds == seconds[stop_of])
+    np.fmax.at(offset, stop_of[rows], times.offset[rows])
+    return times._replace(seconds=seconds[:-1], offset=offset[:-1])
+
+
+def numbers_in(table: pa.Table, column: Column, decimal: str | None, warn: Warn) -> Floats:
+    if not decimal:
+        refuse_doubtful_thousands(table, column)
+    values, blank = read_numbers(column, decimal)
+    values[np.isinf(values)] = np.nan
+    bad = np.flatnonzero(np.isnan(values) & ~blank)
+    if len(bad) and np.isnan(values).all():
+        raise InputError(f"column {column.name!r} holds no numbers")
+    if len(bad):
+        warn(
+            f"{counted(len(bad), 'value')} in column {column.name!r}, the first in row "
+            f"{bad[0] + 1}, cannot be read as numbers, and count for no figure"
+        )
+    return values
+
+
+def sums_and_means(key_of: Int32s | Int64s, keys: int, values: Floats) -> tuple[Floats, Floats]:
+    """Blank values are passed over. The mean of none is NaN."""
+    given = np.flatnonzero((key_of >= 0) & ~np.isnan(values))
+    given = given[np.argsort(values[given])]
+    sums = np.bincount(key_of[given], values[given], keys).astype(float)
+    counts = np.bincount(key_of[given], minlength=keys)
+    return _tidy(sums), _tidy(sums / np.where(counts, counts, np.nan))
+
+
+def _tidy(values: Floats) -> Floats:
+    """So that 0.1 and 0.2 make 0.3."""
+    size = np.abs(values)
+    return np.where((size > 1e-3) & (size < 1e6), values.round(8), values)
+
+
+def commonest(stop_of: Int32s, stops: int, names: Column, weights: Floats | None) -> pa.Array:
+    """Blank names are passed over, and of equally common ones the first in the alphabet wins."""
+    coded = whole(pc.utf8_trim_whitespace(text_of(names)).fill_null("").dictionary_encode())
+    order = pc.sort_indices(coded.dictionary).to_numpy().astype(np.int64)
+    rows = coded.indices.to_numpy()
+    counts = (stop_of >= 0) & ~np.asarray(is_blank(coded.dictionary))[rows]
+    width = max(len(order), 1)
+    codes = stop_of[counts].astype(np.int64) * width + np.argsort(order)[rows[counts]]
+    pairs, index = np.unique(codes, return_inverse=True)
+    votes = np.bincount(index, None if weights is None else weights[counts], len(pairs))
+    pairs = pairs[np.lexsort((-pairs, votes))]
+    winner = np.full(stops, -1)
+    winner[pairs // width] = order[pairs % width]  # the last, and so the commonest, stays
+    return take_or_null(coded.dictionary, winner)
