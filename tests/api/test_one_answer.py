@@ -132,3 +132,47 @@ def test_python_and_the_command_share_a_registry():
     command("cluster", "later.csv", "--registry", "stops.geojson")
     assert properties("stops.geojson", "runs_seen")[0] == 2
     assert hdbgeo.register(found, "stops.geojson").stop_id.tolist() == named.stop_id.tolist()
+
+
+def test_an_arrow_tables_own_coordinate_system_counts():
+    rides = geopandas.read_file(SAMPLE / "pickups.geojson")
+    rides.to_crs(2056).to_parquet("in.parquet")
+    for table in pq.read_table("in.parquet"), pa.table(rides.to_crs(2056).to_arrow()):
+        assert hdbgeo.cluster_frame(table)[1]["lat"][0].as_py() == pytest.approx(47, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "by", [pandas.cut(range(8), 2), pandas.array([2**62 + 1] * 4 + [None] * 4)]
+)
+def test_a_pandas_frames_groups_come_back_as_they_were(by):
+    frame = pandas.DataFrame(
+        {"lat": 7.5, "lon": 8.5, "g": by, "odd": pandas.Series(["\ud800"] * 8, dtype=object)}
+    )
+    frame = pandas.concat([frame, frame[["odd"]]], axis=1)
+    centroids = hdbgeo.cluster_frame(frame, by="g")[1]
+    assert centroids["g"].dtype == frame["g"].dtype and set(centroids["g"]) == set(frame["g"])
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: hdbgeo.cluster_frame(pandas.DataFrame([[7.5, 8.5]]), lat=1, lon=2), "both name"),
+        (lambda: hdbgeo.cluster_frame(pa.table({"y": [7], "x": [8]}), epss=3), "no keyword 'epss'"),
+        (
+            lambda: hdbgeo.cluster_frame(
+                pa.table({"y": [7], "x": [8], "w": ["1,000"]}), weight="w"
+            ),
+            "--decimal",
+        ),
+        (
+            lambda: hdbgeo.register(
+                {"lat": [np.nan], "lon": [1], "count": [4], "radius_m": [1]}, "r.geojson"
+            ),
+            "NaN",
+        ),
+        (lambda: hdbgeo.register(hdbgeo.cluster([7] * 4, [8] * 4).centroids, "r.csv"), "geojson"),
+    ],
+)
+def test_mistakes_from_python(call, cause):
+    with pytest.raises(hdbgeo.HdbgeoError, match=cause):
+        call()

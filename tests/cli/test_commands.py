@@ -295,3 +295,12 @@ def test_a_folder_of_csv_files_takes_no_output_that_would_be_read_next_time():
     os.mkdir("rides")
     Path("rides/a.csv").write_bytes(PICKUPS.read_bytes())
     assert "inside the folder" in hdbgeo("cluster", "rides", "-o", "rides/b.csv", status=2).stderr
+
+
+def test_cluster_and_sweep_say_what_is_too_wide_to_be_a_stop():
+    lat, lon = along_parallel([*range(0, 400, 2), *[9000] * 5])
+    write_csv("in.csv", lat=lat, lon=lon)
+    assert "200 points in clusters too wide to be stops" in hdbgeo("cluster", "in.csv").stderr
+    done = hdbgeo("sweep", "in.csv", "--eps", "0,1,5")
+    assert "`hdbgeo stops`" in done.stderr and "hardly changes" not in done.stderr
+    assert {(row["too_wide"], row["steady"]) for row in csv_rows(done.stdout)} == {("200", "false")}

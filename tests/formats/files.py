@@ -10,10 +10,10 @@ import pytest
 from hdbgeo import InputError
 from hdbgeo.formats.names import format_of
 from hdbgeo.formats.read.inputs import pieces_of
-from hdbgeo.formats.write.layers import write_layer
+from hdbgeo.formats.write.layers import write_layers
+from hdbgeo.log.assembly import review
 from hdbgeo.log.loading import read_log
 from hdbgeo.log.rows import row_columns, rows_layer
-from hdbgeo.log.unusable import review
 from hdbgeo.native.threads import running
 from hdbgeo.observations import observe
 from hdbgeo.reading import ReadOptions
@@ -31,16 +31,16 @@ def read(*sources, warnings=None, **options):
     reading = ReadOptions.from_keywords(options, ReadOptions._fields)
     with running(2):
         log = read_log(pieces_of(tuple(paths), reading.layer, warn), reading, warn)
-    review(log.provenance.tallies, reading.strict, warn)
+    review(log.provenance, reading.strict, warn)
     return log
 
 
 def write(log, name, warnings=None):
     observations = observe(log.ends, None, None)
-    labels = row_columns(observations, {"cluster": np.zeros(observations.cloud.rows, int)})
+    labels = row_columns(observations.usable, {"cluster": np.zeros(observations.cloud.rows, int)})
     warn = ([] if warnings is None else warnings).append
     with running(2), open(name, "wb") as file:
-        write_layer(rows_layer("labeled", log, labels), format_of(name), name, file, warn)
+        write_layers([rows_layer("labeled", log, labels)], format_of(name), name, file, warn)
     return Path(name)
 
 

@@ -13,6 +13,7 @@ from hdbgeo.render.figures import picture_bytes
 from hdbgeo.render.places import plane
 from hdbgeo.render.plots import figure_of
 from hdbgeo.render.trees import draw_dendrogram
+from hdbgeo.render.view import check_view
 from tests.places import ORIGINS, SAMPLE, along_parallel, around
 from tests.program import hdbgeo
 
@@ -99,3 +100,12 @@ def test_the_plane_is_true_anywhere(origin):
 def test_the_plane_has_a_place_for_the_antipode():
     x, y = plane(on_sphere(np.array([40.0, 40, -40]), np.array([10.0, 10, -170])))
     assert np.hypot(x, y) == pytest.approx([0, 0, 20_015_114], abs=1)
+
+
+@pytest.mark.parametrize("kind", ["clusters", "mst", "compare"])
+def test_a_plot_can_be_limited_to_the_surroundings_of_a_place(kind):
+    cloud = on_sphere(*along_parallel([0, 1, 2, 3, 50, 51, 52, 53, 9000, 9001, 9002, 9003]))
+    figure = figure_of(kind, cloud, check_parameters(), None, check_view("10,20", "100m"))
+    assert 53 < np.ptp(figure.axes[0].get_xlim()) < 200
+    with pytest.raises(library.InputError, match="The nearest is 111"):
+        figure_of(kind, cloud, check_parameters(), None, check_view((11, 20), None))
