@@ -10,14 +10,16 @@ from hdbgeo.arrays import Floats
 from hdbgeo.errors import InputError
 from hdbgeo.positions.names import sign_of_o
 from hdbgeo.tables.numbers import Notation, floats_of
+from hdbgeo.tables.text import holds_any, joined
 
 _DECIMALS = r"(?:[.,][0-9]+)?"
 _ANGLE = (
     rf"^(?P<before>[NSEWOnsewo]?)\s*(?P<sign>[-+−–]?)(?P<degrees>[0-9]{{1,7}}{_DECIMALS})"
-    rf"(?:(?:\s*[°º˚d:]\s*|\s+)(?P<minutes>[0-9]{{1,2}}{_DECIMALS})"
+    rf"(?:(?:\s*(?:deg|[°º˚d:])\s*|\s+)(?P<minutes>[0-9]{{1,2}}{_DECIMALS})"
     rf"(?:(?:\s*['′’´:]\s*|\s+)(?P<seconds>[0-9]{{1,2}}{_DECIMALS}))?)?"
-    r"""[\s°º˚'′’´"″”]*(?P<after>[NSEWOnsewo]?)$"""
+    r"""[\s°º˚'′’´"″”]*(?P<after>[NSEWOnsewo]?|(?i:north|south|east|west))$"""
 )
+_DASHED = r"^([0-9]+)-([0-9]+)-([0-9.]+\s*[NSEW])$"  # without its letter, this could be a date
 
 
 def angles_along(axis: str, name: str, hemisphere: str | None) -> Notation:
@@ -39,6 +41,8 @@ def compose(degrees: Floats, minutes: Floats, seconds: Floats) -> Floats:
 
 
 def _angles(text: pa.Array, axis: str, name: str, stated: str | None) -> Floats:
+    if holds_any(text, b"-"):
+        text = pc.replace_substring_regex(text, _DASHED, r"\1 \2 \3")
     found = pc.extract_regex(text, _ANGLE)
     parts = dict(
         zip((f.name for f in found.type), (p.fill_null("") for p in found.flatten()), strict=True)
@@ -48,7 +52,7 @@ def _angles(text: pa.Array, axis: str, name: str, stated: str | None) -> Floats:
         digits = pc.replace_substring(parts[part], ",", ".")
         return floats_of(pc.if_else(pc.equal(digits, ""), "nan", digits))
 
-    letter = pc.ascii_upper(pc.binary_join_element_wise(parts["before"], parts["after"], ""))
+    letter = pc.ascii_upper(joined(parts["before"], pc.utf8_slice_codeunits(parts["after"], 0, 1)))
     signs = {"": 1, axis[0]: 1, axis[1]: -1}
     if axis == "EW" and "O" in (letters := set(pc.unique(letter).to_pylist())):
         signs["O"] = signs[stated] if stated else east_or_west(name, letters)

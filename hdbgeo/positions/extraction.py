@@ -33,12 +33,12 @@ def extract(
         if geometry := _geometry(columns[0][0], warn):
             return in_order(Recipe(chosen.lat, chosen.lon), geometry, options)
         first, second = pairs.halves(columns[0][0])
-        order = options.order or pairs.find_order(first.name, first, second)
+        order = options.order or pairs.find_order(columns[0][0], first, second)
         columns = [[first], [second]] if order == "lat,lon" else [[second], [first]]
 
     if options.hemisphere:
         axes = stated_hemispheres(table, axes, options.hemisphere)
-    elif chosen.style == Style.DEGREES and not is_projected(options.crs):
+    elif chosen.style in (Style.DEGREES, Style.XY) and not is_projected(options.crs):
         axes = find_hemispheres(found.columns, axes)
     (y, no_y), (x, no_x) = (
         _coordinate(table, *given, options) for given in zip(columns, axes, AXES, strict=True)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from hdbgeo.errors import InputError
 from hdbgeo.positions.angles import angles_along
 from hdbgeo.positions.geometries import is_geometry
-from hdbgeo.positions.names import Style, named_pairs, one_column_subject, parts_of
+from hdbgeo.positions.names import Style, named_pairs, one_column_subject, parts_of, words
 from hdbgeo.positions.pairs import is_pair
 from hdbgeo.positions.recipe import Axis
 from hdbgeo.positions.systems import is_projected
@@ -119,7 +119,27 @@ def choose(table: pa.Table, found: Survey, crs: str | None) -> Candidate:
         choices = (f"  --lat {c.lat.option} --lon {c.lon.option}" for c in firsts[:20])
         raise InputError("it has several positions. Choose one:\n" + "\n".join(choices))
     subject = "" if "" in rivals else candidates[0].subject
-    return best_notation(found, [c for c in candidates if c.subject == subject], crs)
+    chosen = best_notation(found, [c for c in candidates if c.subject == subject], crs)
+    _refuse_degrees_alone(found, chosen)
+    return chosen
+
+
+def _refuse_degrees_alone(found: Survey, chosen: Candidate) -> None:
+    """Whole degrees that are each followed by more of their axis may lack their minutes."""
+    names = [column.name for column in found.columns]
+    if len(chosen.lat.columns) > 1 or any("max" in words(name) for name in names):
+        return
+    y, x = (names.index(axis.columns[0]) for axis in (chosen.lat, chosen.lon))
+    after = (tuple(names[y + 1 : y + 2]), tuple(names[x + 1 : x + 2]))
+    if any((c.lat.columns, c.lon.columns) == after for c in found.candidates) and all(
+        _is_whole(found.columns[index]) for index in (y, x)
+    ):
+        lat, lon = Axis(tuple(names[y : y + 2])), Axis(tuple(names[x : x + 2]))
+        raise InputError(
+            f"{names[y]!r} and {names[x]!r} hold whole numbers. If the next columns hold their "
+            f"minutes, pass --lat {lat.option} --lon {lon.option}; "
+            f"if not, --lat {chosen.lat.option} --lon {chosen.lon.option}"
+        )
 
 
 def eligible(found: Survey, crs: str | None) -> list[Candidate]:

@@ -27,7 +27,7 @@ _WKT_POINT = (
     rf"(?i)^\s*(?:SRID=(?P<srid>[0-9]+);)?(?:MULTI)?POINT\s*(?P<axes>Z?M?)[\s(]+(?P<x>{NUMBER})"
     rf"\s+(?P<y>{NUMBER})(?:\s+(?P<z>{NUMBER}))?(?:\s+{NUMBER})?\s*\)[\s)]*$"
 )
-_HEX_WKB = r"^0[01][0-9A-Fa-f]{40,}$"
+_HEX_WKB = r"^(\\x)?0[01][0-9A-Fa-f]{40,}$"  # Postgres puts \x before bytes
 _GEOJSON = r'(?s)^\{(?=.*"type"\s*:\s*"(?:Multi)?(?:Point|LineString|Polygon)")(?=.*"coordinates")'
 _MEASURES = "M values of the geometry are not kept: the outputs hold x, y and height"
 
@@ -71,7 +71,9 @@ def from_text(column: Column, example: str, warn: Warn) -> RawPositions:
     def read(array: pa.Array) -> RawPositions:
         text = pc.utf8_trim_whitespace(as_text(array, column.kind, ignore).fill_null(""))
         text = pc.if_else(is_blank(text), "", text)
-        return _through_shapely(text, warn) if re.match(_HEX_WKB, example) else _from_wkt(text)
+        if re.match(_HEX_WKB, example):
+            return _through_shapely(pc.utf8_ltrim(text, "\\x"), warn)
+        return _from_wkt(text)
 
     return _by_chunk(read, column.values, pa.string())
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -13,21 +12,17 @@ import pyarrow.compute as pc
 from hdbgeo.arrays import Floats
 from hdbgeo.errors import InputError
 from hdbgeo.positions.angles import east_or_west
-from hdbgeo.positions.names import axis_of, subject_of, words
-from hdbgeo.positions.recipe import HEMISPHERES, Axis
+from hdbgeo.positions.names import HEMISPHERE_NAMES, axis_of, named_pairs, subject_of, words
+from hdbgeo.positions.recipe import Axis
 from hdbgeo.tables.columns import Column, whole
 from hdbgeo.tables.lookup import find_column, sample
 from hdbgeo.tables.text import text_of
 
 AXES = "NS", "EW"
-_SPELLINGS = {
-    "N": "n|north|nord|norte|noord",
-    "S": "s|south|sud|süd|sur|sul|zuid",
-    "E": "e|east|est|este|ost|oost|leste",
-    "W": "w|west|ouest|oeste|ovest",
-    "O": "o",
-}
-_HEMISPHERE_WORD = re.compile("hemi|hemisphere|hem|ns|sn|ew|we|northsouth|eastwest")
+_HEMISPHERE_WORD = re.compile(
+    "hemi|hemisphere|hem|ns|sn|ew|we|nors|eorw|northsouth|southnorth|eastwest|westeast"
+)
+_SIGN_RULE = re.compile(r"(?i)\bneg|\bminus|(?<!\w)-[SW]\b|\b[SW]-(?!\w)")  # as in "Lon (-W)"
 _SIGN_WORD = re.compile("ref|dir|direction|hemi|hemisphere|hem")
 _DIRECTION_WORD = re.compile("dir|direction|ref|indicator|ind|h|sign")
 
@@ -53,23 +48,26 @@ def find_hemispheres(columns: list[Column], axes: list[Axis]) -> list[Axis]:
         last = index[axis.columns[-1]]
         fitting = [c.name for c, found in holders if _fits(c.name, found, letters)]
         fitting.sort(key=lambda name: abs(index[name] - last - 0.1))  # the next column first
-        tied.append(next((n for n in fitting if _is_tied(n, axis.columns[0], letters)), None))
+        tied.append(next((n for n in fitting if _is_tied(n, axis, letters, columns)), None))
         if not tied[-1] and not _has_minus([columns[last]]):
-            _refuse_foreign_words([column for column, found in holders if not found], axis, letters)
+            _refuse_other_signs(columns, axis, letters)
         loose.append([n for n in fitting if n == tied[-1] or not _mentions_axis(n, letters)])
 
-    if not any(tied) and all(loose):  # one of each: the pair speaks for itself, if it stands close
-        tied = [fitting[0] for fitting in loose]
-        block = sorted(index[n] for n in (*axes[0].columns, *axes[1].columns, *tied) if n)
-        if block[-1] - block[0] >= len(block) + 1:
-            if _has_minus(columns[index[a.columns[0]]] for a in axes):
-                return axes
-            raise _doubt(f"columns {tied[0]!r} and {tied[1]!r} may hold", f"{tied[0]},{tied[1]}")
-    elif any(tied):  # the other axis's column may have a nondescript name
-        tied = [
-            name or next((n for n in fitting if index[n] == index[axis.columns[-1]] + 1), None)
-            for name, fitting, axis in zip(tied, loose, axes, strict=True)
+    def beside(step: int) -> list[str | None]:
+        """For each axis, the column of its letters just after its numbers, or just before."""
+        places = [index[axis.columns[-1 if step > 0 else 0]] + step for axis in axes]
+        return [
+            next((name for name in names if index[name] == place), None)
+            for names, place in zip(loose, places, strict=True)
         ]
+
+    if any(tied):  # the other axis's column may have a nondescript name
+        tied = [name or after for name, after in zip(tied, beside(1), strict=True)]
+    elif all(beside(1)) or all(beside(-1)):  # laid out as in NMEA, the pair speaks for itself
+        tied = beside(1) if all(beside(1)) else beside(-1)
+    elif all(loose) and not _has_minus(columns[index[axis.columns[0]]] for axis in axes):
+        ns, ew = (names[0] for names in loose)
+        raise _doubt(f"columns {ns!r} and {ew!r} may hold", f"{ns},{ew}")
     named = _in_names(axes[0].columns[0], axes[1].columns[0])
     return [
         axis._replace(hemisphere_column=name, hemisphere=None if name else letter)
@@ -77,15 +75,21 @@ def find_hemispheres(columns: list[Column], axes: list[Axis]) -> list[Axis]:
     ]
 
 
-def _refuse_foreign_words(columns: list[Column], axis: Axis, letters: str) -> None:
+def _refuse_other_signs(columns: list[Column], axis: Axis, letters: str) -> None:
+    """A column that is named like this axis's hemisphere, but does not spell it as we know it."""
     for column in columns:
-        is_named_so = any(map(_SIGN_WORD.fullmatch, words(column.name)))
-        if is_named_so and _is_tied(column.name, axis.columns[0], letters):
-            for text in sample(column, 1):
-                raise InputError(
-                    f"column {column.name!r} seems to hold a hemisphere, but {text[:20]!r} is none "
-                    "of N, S, E and W. Say it with --hemisphere: NE, NW, SE, SW or signed"
-                )
+        split = words(column.name)
+        is_named_so = "sign" in split or (
+            any(map(_SIGN_WORD.fullmatch, split))
+            and _may_hold_letters(column)
+            and not _letters_in(column)
+            and sample(column, 1)
+        )
+        if is_named_so and _is_tied(column.name, axis, letters, columns):
+            raise InputError(
+                f"column {column.name!r} seems to hold a hemisphere, but not as N, S, E or W. "
+                "Say it with --hemisphere: NE, NW, SE, SW or signed"
+            )
 
 
 def _may_hold_letters(column: Column) -> bool:
@@ -103,10 +107,10 @@ def _letters_in(column: Column) -> set[str]:
 
 
 def _letter(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).strip().removesuffix(".").lower()
+    text = " ".join(words(text.lower()))
     if re.fullmatch("[ns][ew]", text):
         return text.upper()
-    return next((k for k, spelled in _SPELLINGS.items() if re.fullmatch(spelled, text)), "")
+    return next((k for k, spelled in HEMISPHERE_NAMES.items() if re.fullmatch(spelled, text)), "")
 
 
 def _fits(name: str, found: set[str], letters: str) -> bool:
@@ -121,7 +125,7 @@ def _mentions_axis(name: str, letters: str) -> bool:
     return axis_of(name) == letters or any(map(_HEMISPHERE_WORD.fullmatch, spellings))
 
 
-def _is_tied(name: str, coordinate: str, letters: str) -> bool:
+def _is_tied(name: str, axis: Axis, letters: str, columns: list[Column]) -> bool:
     """Whether it is named for this axis, and not for another position."""
     if not _mentions_axis(name, letters):
         return False
@@ -129,7 +133,15 @@ def _is_tied(name: str, coordinate: str, letters: str) -> bool:
     rest = [
         w for w in split if not _HEMISPHERE_WORD.fullmatch(w) and not _DIRECTION_WORD.fullmatch(w)
     ]
-    return subject_of(" ".join(rest)) in ("", subject_of(coordinate))
+    subject, own = subject_of(" ".join(rest)), subject_of(axis.columns[0])
+    if subject in ("", own) or _HEMISPHERE_WORD.fullmatch("".join(split)):
+        return True
+    if axis_of(name) != letters or not set(own.split()) <= set(split):
+        return False
+    # Any word may stand for "hemisphere", as in lon_card, but not one that names other coordinates.
+    numbers = [column.name for column in columns if not _letters_in(column)]
+    others = {pair.subject for pair in named_pairs(numbers)} - {own, ""}
+    return not any(set(other.split()) <= set(split) for other in others)
 
 
 def _has_minus(columns: Iterable[Column]) -> bool:
@@ -138,11 +150,15 @@ def _has_minus(columns: Iterable[Column]) -> bool:
 
 def _in_names(lat: str, lon: str) -> list[str | None]:
     """As in "Long (W)". A word that both names have is about something else, such as the start."""
+    if glued := re.fullmatch(r"(?i)lat([ns]) long?([ew])", f"{lat} {lon}"):
+        lat, lon = glued.groups()
     found: list[str | None] = []
     for name, other, letters in (lat, lon, "NS"), (lon, lat, "EW"):
-        own = set(words(name)) - set(words(other))
-        said = [letter for letter in letters if own & {letter.lower(), HEMISPHERES[letter]}]
-        found.append(letters[1] if said == [letters[1]] else None)
+        said = set(map(_letter, set(words(name)) - set(words(other))))
+        if letters == "EW" and "O" in said and east_or_west(name, said) < 0:
+            said.add("W")
+        is_negative = said & set(letters) == {letters[1]} and not _SIGN_RULE.search(name)
+        found.append(letters[1] if is_negative else None)
     return found
 
 
@@ -157,10 +173,10 @@ def signed(table: pa.Table, values: Floats, axis: Axis, letters: str, stated: bo
     """NaN where a row's hemisphere is missing. A minus always stays."""
     if axis.hemisphere == letters[1]:
         if not stated and 10 * min((values < 0).sum(), (values > 0).sum()) > len(values):
-            name = axis.columns[0]
-            raise _doubt(
-                f"{name!r} has both signs, but its name may give one of",
-                f"N{letters[1]}".replace("NS", "SE"),
+            raise InputError(
+                f"{axis.columns[0]!r} has both signs, but its name may give a hemisphere. If all "
+                "rows lie in one, say it with --hemisphere: NE, NW, SE or SW; "
+                "if the numbers are right as they stand, pass --hemisphere signed"
             )
         return -np.abs(values)
     if axis.hemisphere_column is None:

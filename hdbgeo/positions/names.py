@@ -8,6 +8,14 @@ from typing import NamedTuple
 
 LAT = "lat|latitude|lattitude|latitud|latitudine|breite|breitengrad|breedtegraad"
 LON = "lon|lng|long|longitude|longtitude|longitud|longitudine|lae?nge|lae?ngengrad|lengtegraad"
+HEMISPHERE_NAMES = {
+    "N": "n|north|nord|norte|noord",
+    "S": "s|south|sud|sur|sul|zuid",
+    "E": "e|east|est|este|ost|oost|leste",
+    "W": "w|west|ouest|oeste|ovest",
+    "O": "o",  # east in some languages, and west in others
+}
+_ANY_HEMISPHERE = "|".join(HEMISPHERE_NAMES.values())
 _NORTHING = "northings?|hochwert|nordwert|north|nord|norte"
 _EASTING = "eastings?|rechtswert|ostwert|east|ost|este?"
 _WHOLE_POSITION = re.compile(
@@ -17,14 +25,14 @@ _WHOLE_POSITION = re.compile(
 # Words that tell how a position is written, rather than which position it is.
 _NOTATION = re.compile(
     r"(wgs|etrs|nad|epsg|osgb)\d*|decimal|dezimal|decimales?|deg|degrees?|degres?|grad|grados|dd"
-    r"|dms|geo|geogra(f|ph)\w*|coord\w*|koord\w*|utm|in|the|m|n|e|north|east|metres|meters|ft"
-    r"|s|w|south|west|rad|radians|semicircles|x|y"
+    r"|dms|geo|geogra(f|ph)\w*|coord\w*|koord\w*|utm|in|the|m|metres|meters|ft"
+    rf"|rad|radians|semicircles|x|y|{_ANY_HEMISPHERE}"
 )
 # Where both names of a pair have one of these, it says which position they are: lat_s and lon_s.
-_SIDE = re.compile("[nsewxy]|north|south|east|west")
+_SIDE = re.compile(f"x|y|{_ANY_HEMISPHERE}")
 _PARTS = (
-    re.compile("m|min|mins|minutes?|minuten|minutos"),
-    re.compile("s|se[ck]s?|se[ckg][ou]nd\\w*"),
+    re.compile("m|mm|(dec)?mins?|minut\\w*"),
+    re.compile("s|ss|se[ck]s?|se[ckg][ou]nd\\w*"),
 )
 # Words of a column that describes a coordinate, but is none.
 _ABOUT = re.compile(
@@ -54,6 +62,7 @@ def words(name: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKD", name[:200]).encode("ascii", "ignore").decode()
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain).lower()
     spaced = re.sub(r"(wgs|etrs|nad|epsg|osgb)[\W_]*(\d+)", r" \1\2 ", spaced)
+    spaced = re.sub(r"(lat|long?)(deg|min|sec)(?![a-z])", r"\1 \2", spaced)
     return tuple(re.findall(r"(?:wgs|etrs|nad|epsg|osgb)\d+|[a-z]+|\d+", spaced))
 
 
@@ -114,7 +123,7 @@ def _subject(rest: tuple[str, ...] | list[str]) -> str:
 
 
 def axis_of(name: str) -> str | None:
-    """ "NS" if the name mentions latitude, and "EW" for longitude."""
+    """The letters NS if the name mentions latitude, and EW for longitude."""
     for axis, pattern in ("NS", LAT), ("EW", LON):
         if any(re.fullmatch(f"(gps)?({pattern})(dir|ref|hemi?)?", word) for word in words(name)):
             return axis

@@ -14,12 +14,15 @@ from hdbgeo.tables.numbers import NUMBER, read_numbers
 from hdbgeo.tables.text import text_of
 
 _HALF = r"[^,;()\[\]]*[0-9][^,;()\[\]]*"
-_OPEN, _CLOSE = r"^\s*(?:geo:)?[(\[{]?\s*", r"\s*[)\]}]?\s*$"
+# A geo: URI may end in parameters, and programs print c(...) or LatLng(...).
+_OPEN, _CLOSE = r"^\s*(?:geo:|(?:c|LatLng)\(|[(\[{])?\s*", r"(?:;u=[0-9.]+)?\s*[)\]}]?\s*$"
+_KNOWN_WORDS = re.compile("geo:|LatLng|deg")
 _LAYOUTS = (
     rf"{_OPEN}(?P<first>{NUMBER})[,;/\s]+(?P<second>{NUMBER})(?:[,;]\s*{NUMBER})?{_CLOSE}",
     rf"{_OPEN}(?P<first>[-+]?[0-9]+,[0-9]+)[;,]?[;\s]+(?P<second>[-+]?[0-9]+,[0-9]+){_CLOSE}",
     rf"{_OPEN}(?P<first>{_HALF})[,;](?P<second>{_HALF}?){_CLOSE}",
     rf"{_OPEN}(?P<first>{_HALF}?[NSEW])\s+(?P<second>{_HALF}[NSEW]){_CLOSE}",
+    rf"{_OPEN}(?P<first>[NSEW]{_HALF}?)\s+(?P<second>[NSEW]{_HALF}){_CLOSE}",
 )
 _DECIMAL = r"\s*[-+]?[0-9]+\.[0-9]+\s*"
 _INHABITED = -60, 80  # latitudes
@@ -31,7 +34,7 @@ def is_pair(text: str, is_named_so: bool) -> bool:
     if re.fullmatch(rf"\s*\({_DECIMAL},{_DECIMAL}\)\s*", text):
         return True
     has_fractions = re.search(r"[0-9][.°]|[0-9],[0-9].*[0-9],[0-9]", text)
-    is_wordy = re.search('[A-Za-z]{2}|":', text.removeprefix("geo:"))
+    is_wordy = re.search('[A-Za-z]{2}|":', _KNOWN_WORDS.sub("", text))
     return bool(is_named_so and has_fractions and not is_wordy and _layout([text]))
 
 
@@ -51,11 +54,14 @@ def halves(column: Column) -> tuple[Column, Column]:
     return first, second
 
 
-def find_order(name: str, first: Column, second: Column) -> str:
-    """By the column's name, by letters such as N and W, or because only one order is possible."""
+def find_order(column: Column, first: Column, second: Column) -> str:
+    """By the notation or the name, by letters such as N and W, or as only one order is possible."""
+    name, example = column.name, "".join(sample(column, 1))
+    if example.startswith(("geo:", "LatLng")):
+        return "lat,lon"
     if order := stated_order(name):
         return order
-    letters = "".join(sample(first, 20)).upper()
+    letters = _KNOWN_WORDS.sub("", "".join(sample(first, 20))).upper()
     if bool(re.search("[NS]", letters)) != bool(re.search("W|E(?![-+0-9])", letters)):
         return "lat,lon" if re.search("[NS]", letters) else "lon,lat"
     one, other = read_numbers(first)[0], read_numbers(second)[0]

@@ -31,7 +31,8 @@ def shifted_rows(table: pa.Table, surplus: Int32s, last: int, is_numbered: bool)
         else:
             neighbours = columns[max(last - distance, 0) : last]
         for neighbour in neighbours:
-            theirs = read_numbers(neighbour._replace(values=neighbour.values.filter(is_whole)))[0]
+            cells = neighbour._replace(values=neighbour.values.filter(is_whole))
+            theirs, blank = read_numbers(cells)
             theirs = theirs[np.isfinite(theirs)]
             to_own, to_theirs = _gaps(own[rows], usual), _gaps(own[rows], theirs)
             if distance > 0:  # its spare cells are empty, which is seldom a sign of anything
@@ -39,6 +40,8 @@ def shifted_rows(table: pa.Table, surplus: Int32s, last: int, is_numbered: bool)
             elif len(theirs):
                 are_alike = (_gaps(theirs, usual) <= 1).mean() >= 0.1
                 shifted[rows] |= are_alike | (to_own > np.minimum(to_theirs, 1))
+            elif blank.all():  # so nothing shows what its values look like
+                shifted[rows] |= to_own > 1
     return shifted & ~(np.isnan(own) & (surplus != OVERFULL))
 
 

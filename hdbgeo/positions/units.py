@@ -16,7 +16,6 @@ _PER_DEGREE = {
     "e7": 1e7,
     "mas": 3.6e6,
 }
-_NAMED = {"rad": "radians", "radians": "radians", "semicircles": "semicircles"}
 _LEAST_BEYOND_180 = 3
 
 
@@ -46,15 +45,17 @@ def in_range(lat: Floats, lon: Floats) -> Bools:
 def evident_unit(name: str, lat: Floats, lon: Floats) -> str:
     """The unit that a column's name states, or that only its values allow."""
     split = words(name)
-    if named := next((_NAMED[word] for word in split if word in _NAMED), None):
-        return named
+    if "semicircles" in split:
+        return "semicircles"
+    if {"rad", "radians"} & set(split) and (np.abs(lat) > 2).sum() <= (np.abs(lat) <= 2).sum():
+        return "radians"  # unless it is the German for a bicycle
     highest = np.fmax.reduce(lon, initial=0)
     if "".join(split[-2:]) in _PER_DEGREE and max(highest, -np.fmin.reduce(lon, initial=0)) > 360:
         return "".join(split[-2:])
     if highest > 180:
         lon = lon[(np.abs(lat) <= 90) & (lon % 1 != 0)]  # whole numbers may be placeholders
         beyond = lon[(lon > 180) & (lon < 360)]
-        is_usual = 2 * len(beyond) > len(lon) or len(np.unique(beyond)) >= _LEAST_BEYOND_180
+        is_usual = 2 * len(beyond) > len(lon) or len(beyond) >= _LEAST_BEYOND_180
         if is_usual and not (lon < 0).any():
             return "degrees-360"
     return "degrees"
@@ -65,7 +66,8 @@ def may_be_radians(lat: Floats, lon: Floats) -> bool:
     if (np.abs(lon[:100]) > 2 * math.pi).sum() > 50:
         return False
     given = np.isfinite(lat + lon) & ((lat % 1 != 0) | (lon % 1 != 0))
-    lat, lon = np.abs(lat[given]), np.abs(lon[given])
+    lat, lon = np.abs(lat[given]), lon[given]
+    lon = np.abs(np.where(lon > math.pi, lon - 2 * math.pi, lon))  # they may run from 0 to 2π
     # Four decimals of a radian are 600 m, and within a few kilometres of 0,0 is no land either.
     is_radians = (lat <= math.pi / 2) & (lon <= math.pi) & (lat + lon > 0.1) & (lat.round(4) != lat)
     return bool(is_radians.sum() > max(0.8 * len(lat), 2))

@@ -111,7 +111,9 @@ def json_in(column: Column) -> pa.ChunkedArray:
     def checked(text: pa.Array) -> pa.Array:
         text = pc.utf8_trim(text.cast(pa.string()), " \t\r\n")
         valid = pa.array(map(is_json, text.to_pylist()), pa.bool_())
-        return pc.if_else(valid, pc.replace_substring_regex(text, r"[\r\n]", " "), NULL_TEXT)
+        # A null may keep its bytes, and `_split` would take those for JSON.
+        text = pc.replace_substring_regex(pc.if_else(valid, text, ""), r"[\r\n]", " ")
+        return pc.if_else(valid, text, NULL_TEXT)
 
     return column.each_chunk(checked)
 

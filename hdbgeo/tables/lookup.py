@@ -82,10 +82,13 @@ def _keys(column: Column) -> list[str]:
 
 
 def _objects(column: Column) -> pa.ChunkedArray:
-    """The JSON objects among some of its values."""
+    """The JSON objects among its first values, and its longest: rows without a fix are short."""
     texts = [text for text in sample(column, 50) if text.startswith("{")]
     if not texts:
         return pa.chunked_array([], pa.string())
+    lengths = pc.binary_length(column.values).fill_null(0)
+    for row in pc.top_k_unstable(lengths, 20).to_pylist():
+        texts += sample(column._replace(values=column.values.slice(row, 1)))
     return json_in(Column(column.field, pa.chunked_array([texts], pa.string())))
 
 

@@ -13,7 +13,7 @@ from hdbgeo.formats.read.blocks import parse_rows
 from hdbgeo.formats.read.header import Header, find_header
 from hdbgeo.formats.read.quotes import mend_quotes
 from hdbgeo.positions.names import LAT, LON, named_pairs
-from hdbgeo.positions.records import RawTable
+from hdbgeo.positions.records import OVERFULL, RawTable
 from hdbgeo.reading import ReadOptions
 from hdbgeo.tables.columns import Kind, bytes_of, distinct_names, field_of, table_of
 from hdbgeo.tables.lookup import is_blank, match_column
@@ -22,7 +22,9 @@ from hdbgeo.tables.scanning import line_at
 from hdbgeo.wording import counted
 
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
+_VALUE = re.compile(rb"\d[.,:]\d\d")  # which no header has
 _PADDING = re.compile(rb'("[^"\r\n]*")|(?m:^ +| +(?=[ \r\n]|\Z))')
+_ANGLE = r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]"
 _SPACE_BEFORE_QUOTE = rb'("(?:[^"]|"")*+")|(?<=%s) +(?=")'
 
 
@@ -33,7 +35,7 @@ def read_delimited(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTab
         data, header = tidy, find_header(tidy, options._replace(separator=header.separator))
     data, multiline = mend_quotes(data, header, options.multiline, warn)
     tables = [_section(data, len(data), header, multiline, options)]
-    if later := list(_later_headers(data, header, tables[0].table, multiline, options)):
+    if later := list(_later_headers(data, header, tables[0], multiline, options)):
         # A later header's line stays a row of the table above it, with its text.
         tables, stops = [], [*(other.body for other in later), len(data)]
         above = 0
@@ -78,14 +80,17 @@ def _section(
 
 
 def _later_headers(
-    data: bytes, header: Header, table: pa.Table, multiline: Int64s, options: ReadOptions
+    data: bytes, header: Header, raw: RawTable, multiline: Int64s, options: ReadOptions
 ) -> Iterator[Header]:
-    """Those that differ from the one before them."""
+    """Those that differ from the one before them. `raw` is all rows, read by the first header."""
     pairs = [(pair.y, pair.x) for pair in named_pairs(header.names)]
     if options.lat and options.lon and any(header.names):
         y, x = match_column(header.names, options.lat), match_column(header.names, options.lon)
         pairs = [] if y is None or x is None or y == x else [(y, x)]
-    if not pairs or pairs[0][0] >= table.num_columns or not _has_words(table.column(pairs[0][0])):
+    if not pairs or max(pairs[0]) >= raw.table.num_columns:
+        return
+    is_overfull = raw.surplus is not None and (raw.surplus == OVERFULL).any()
+    if not is_overfull and not any(_has_words(raw.table.column(index)) for index in pairs[0]):
         return
     text = np.frombuffer(data, np.uint8)
     starts = 1 + np.flatnonzero(text == (b"\n" if b"\n" in data else b"\r")[0])
@@ -94,15 +99,17 @@ def _later_headers(
         len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(data)
     )
     mentions = np.ones(len(lines), bool)
-    for index, usual in zip(pairs[0], (LAT, LON), strict=True):
+    for index, usual in zip(pairs[0], (rf"{LAT}|\by\b", rf"{LON}|\bx\b"), strict=True):
         pattern = rf"(?i){usual}|\b\Q{header.names[index]}\E\b"
         mentions &= np.asarray(pc.match_substring_regex(lines, pattern))
     known: dict[bytes, Header] = {}
     for line in np.flatnonzero(mentions):
         start, stop = starts[line : line + 2].tolist()
         cell = np.searchsorted(multiline[:, 0], start) - 1
-        cells = data[start:stop].removeprefix("\ufeff".encode())
-        if (cell >= 0 and start <= multiline[cell, 1]) or re.search(rb"\d[.,:]\d\d", cells):
+        cells = data[start:stop].replace("\ufeff".encode(), b"")
+        if _VALUE.search(cells):
+            cells = _header_after_row(cells, header)
+        if not cells or (cell >= 0 and start <= multiline[cell, 1]):
             continue
         other = known.get(cells) or known.setdefault(cells, find_header(cells, options))
         is_header = other.is_named and not any(map(looks_numeric, other.names))
@@ -111,21 +118,28 @@ def _later_headers(
             yield header
 
 
+def _header_after_row(line: bytes, header: Header) -> bytes:
+    """Where the file above lacked its last line end, the next header goes on in the same line."""
+    separator = header.separator.encode()
+    parts = line.split(separator, len(header.names) - 1)
+    last_cell, _, rest = parts[-1].partition(separator)
+    names = [name.encode() for name in header.names if last_cell.endswith(name.encode())]
+    if not rest or _VALUE.search(rest):
+        return b""
+    return max(names, key=len, default=last_cell.lstrip(b"-.0123456789")) + separator + rest
+
+
 def _has_words(cells: pa.ChunkedArray) -> bool:
     """Whether any cell is missing, or has no digits and yet says something."""
-    lettered = (
-        chunk for chunk in cells.chunks if bytes_of(chunk).view(np.uint8).max(initial=0) > ord("9")
-    )
-    for chunk in lettered:
+    for chunk in filter(_has_letters, cells.chunks):
         words = chunk.filter(pc.invert(is_blank(chunk)))
-        if (
-            bytes_of(words).view(np.uint8).max(initial=0) > ord("9")
-            and not pc.all(
-                pc.match_substring_regex(words, r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]")
-            ).as_py()
-        ):
+        if _has_letters(words) and not pc.all(pc.match_substring_regex(words, _ANGLE)).as_py():
             return True
     return cells.null_count > 0
+
+
+def _has_letters(cells: pa.Array) -> bool:
+    return bool(bytes_of(cells).view(np.uint8).max(initial=0) > ord("9"))
 
 
 def _refuse_cut_last_row(data: bytes, table: pa.Table, surplus: Int32s | None) -> None:

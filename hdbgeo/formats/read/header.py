@@ -8,12 +8,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from typing import Any, NamedTuple
 
 from hdbgeo.errors import InputError
 from hdbgeo.positions.finding import holds_position
-from hdbgeo.positions.names import Style, named_pairs
+from hdbgeo.positions.names import NamedPair, Style, named_pairs
 from hdbgeo.reading import ReadOptions
 from hdbgeo.tables.columns import MOST_COLUMNS, MOST_RECORD_BYTES
 from hdbgeo.tables.lookup import BLANKS, match_column
@@ -73,6 +73,8 @@ def find_header(data: bytes, options: ReadOptions) -> Header:
         )
     if len(chosen.names) > MOST_COLUMNS:
         raise InputError(f"it has more than {MOST_COLUMNS:,} columns")
+    if start is None and any(holds_position("", name) for name in chosen.names):  # it is a row
+        chosen = chosen._replace(next_line=chosen.line, names=[""] * len(chosen.names))
     offsets = [0, *accumulate(len(line.encode()) for line in lines[: chosen.next_line])]
     widths = [len(row) for row in chosen.following]
     return Header(
@@ -109,20 +111,35 @@ def _starts(lines: list[str], first_line: int, separators: str) -> Iterator[_Sta
             names, end = next(reader), line + reader.line_num
             following = list(islice(filter(any, reader), _ROWS_AHEAD))
             starts.append(_Start(separator, line, end, names, following))
+        # A line that one separator splits is not a single name under another.
+        starts = [start for start in starts if len(start.names) > 1] or starts
         starts.sort(key=lambda start: start.fit, reverse=True)
-        yield from (start for start in starts if start.separator != " " or start.fit[0])
+        for start in starts:
+            if start.separator != " " or start.fit[0]:
+                yield start
+            elif _heads_spaced_rows(start):
+                is_marked = start.names[0] in ("#", "%")  # a comment, as NumPy writes its header
+                yield start._replace(names=start.names[is_marked:])
+
+
+def _heads_spaced_rows(start: _Start) -> bool:
+    """Any title has spaces. A line that its rows do not fit needs more to count as a header."""
+    rows = start.following
+    are_even = len(set(map(len, rows))) == 1 and sum(map(looks_numeric, rows[0])) >= 2
+    return are_even and _names_degrees(start.names)
 
 
 def _names_position(start: _Start, options: ReadOptions) -> bool:
     names, rows = [name.strip() for name in start.names[: MOST_COLUMNS + 1]], start.following
     if options.lat and options.lon:
         return all(_has_column(names, name) for name in (options.lat, options.lon))
-    if any(_is_name(names[pair.y]) for pair in named_pairs(names)):
-        # A title may mention "lat, lon" too, but then the real header follows it.
-        has_values = any(map(looks_numeric, names))
-        later = (row for row in rows if len(row) > len(names) or has_values)
-        return not any(pair.style == Style.DEGREES for row in later for pair in named_pairs(row))
+    if pairs := [pair for pair in named_pairs(names) if _is_name(names[pair.y])]:
+        # A title may mention "lat, lon" too, but then the real header comes before the first fix.
+        above = takewhile(lambda row: not any(_has_fix(row, pair) for pair in pairs), rows)
+        return not any(map(_names_degrees, above))
     # A title has fewer cells than a row, or is padded with empty ones.
+    if any(len(row) > len(names) and _names_degrees(row) for row in rows):
+        return False
     return any(
         name
         and not holds_position(name, name)
@@ -131,6 +148,14 @@ def _names_position(start: _Start, options: ReadOptions) -> bool:
         if len(row) == len(names) and 2 * sum(map(bool, names)) > len(names)
         for name, cell in zip(names, row, strict=True)
     )
+
+
+def _names_degrees(row: list[str]) -> bool:
+    return any(pair.style == Style.DEGREES and _is_name(row[pair.y]) for pair in named_pairs(row))
+
+
+def _has_fix(row: list[str], pair: NamedPair) -> bool:
+    return all(index < len(row) and looks_numeric(row[index]) for index in (pair.y, pair.x))
 
 
 def _is_name(cell: str) -> bool:
