@@ -126,8 +126,9 @@ def _coarse_spots(census: Census) -> Bools:
         piles = piled & (decimals == grid)
         # By chance, one fix in a million has three decimals too few, so one pile is evidence.
         far_finer = census.by_decimals[grid + 3 :]
-        if _variety(far_finer) >= 4 and 2 * far_finer.sum() > census.by_decimals[grid + 1 :].sum():
-            coarse |= piles
+        is_rare = 2 * far_finer.sum() > census.by_decimals[grid + 1 :].sum()
+        if piles.any() and is_rare and _variety(far_finer) >= 4:
+            coarse |= piled & (decimals <= grid)  # some points of a grid are rounder still
         # Several piles show that a part of the data was rounded, even by two decimals only.
         is_usual = piles.sum() >= 3 and census.on[piles].sum() >= points / 100
         finer = census.by_decimals[grid + 2 :]

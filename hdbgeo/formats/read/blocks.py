@@ -2,7 +2,7 @@
 
 import csv
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -85,18 +85,20 @@ def _with_ragged(
     """Put the rows of another width back in their places."""
     width, total = table.num_columns, table.num_rows + len(ragged)
     surplus, is_blank = np.zeros(total, np.int32), np.zeros(total, bool)
-    rows: list[list[str | None]] = []
-    for row, cells in zip(
-        ragged, csv.reader((r.text for r in ragged), delimiter=separator), strict=True
-    ):
-        surplus[row.number - 1], is_blank[row.number - 1] = len(cells) - width, not row.text.strip()
+    places = np.array([row.number - 1 for row in ragged])
+    rows = list(csv.reader((row.text for row in ragged), delimiter=separator))
+    lengths = np.array(list(map(len, rows)))
+    surplus[places] = lengths - width
+    is_blank[places] = [row.text.isspace() for row in ragged]
+    for index in np.flatnonzero(lengths > width):
+        cells = rows[index]
         if any(cell.strip() for cell in cells[width:]):
-            surplus[row.number - 1] = OVERFULL
-            cells[width - 1 :] = [separator.join(cells[width - 1 :])]
-        rows.append([*cells[:width], *[None] * (width - len(cells))])
-    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+            surplus[places[index]] = OVERFULL
+            cells[width - 1] = separator.join(cells[width - 1 :])
+    flat, starts = pa.array(chain.from_iterable(rows), pa.string()), np.cumsum(lengths) - lengths
+    columns = [flat.take(pa.array(starts + at, mask=lengths <= at)) for at in range(width)]
     is_ragged = np.zeros(total, bool)
-    is_ragged[[row.number - 1 for row in ragged]] = True
+    is_ragged[places] = True
     source = np.where(is_ragged, table.num_rows + np.cumsum(is_ragged), np.cumsum(~is_ragged)) - 1
     both = pa.concat_tables([table, pa.table(columns, table.column_names)])
     return both.take(source[~is_blank]), surplus[~is_blank]

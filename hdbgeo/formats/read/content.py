@@ -30,8 +30,17 @@ _COMPRESSIONS = {
 _ZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # JSON, even behind a comment or a code fence, so that the message is about that.
-_JSON = re.compile(rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*[\[{\]])""")
+_JSON = re.compile(
+    rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*(?:[\[{\]]|null))"""
+)
 _XML = re.compile(rb"\s*+<(?:[?!]|[\w:]+(?:\s[^<>]*=|>\s*<|\s*/>))")
+_TABLE_LOG = re.compile(r"(^|/)(_delta_log/|\.hoodie/|metadata/.*\.metadata\.json$)")
+_UNREAD = {
+    rb"(?s).{257}ustar(\x0000|  \0)": "a tar archive. Unpack it, and name its folder",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it, and name its folder",
+    rb"ARROW1\0": "an Arrow or Feather file. From Python, `cluster_frame` takes its table",
+    rb"(?s)[\x0c\x0e].{7}\.FIT": "a FIT file, which hdbgeo does not read. It does read GPX",
+}
 _MOST_NESTING = 3
 
 Place = Path | zipfile.Path
@@ -58,6 +67,9 @@ def read_content(
         return _read_zip(data, options, warn, depth)
     if data.startswith(_OLD_EXCEL):
         return _read_workbook(data, options, warn)
+    for magic, what in _UNREAD.items():
+        if re.match(magic, data):
+            raise InputError(f"it is {what}")
     if name.lower().endswith(".dbf"):
         raise InputError("it is a part of a Shapefile: name the .shp file")
     if format_of(name) in ("parquet", "gpkg", "fgb"):
@@ -98,6 +110,11 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
         names = [name for name in archive.namelist() if not name.endswith("/")]
         if _WORKBOOK_PARTS & set(names):
             return _read_workbook(data, options, warn)
+        if any(_TABLE_LOG.search(name) for name in names):
+            raise InputError(
+                "it holds a Delta, Iceberg or Hudi table, whose files include deleted rows. "
+                "Unpack it, and name its folder"
+            )
         picked = matching(names, options.layer)
         inner = options._replace(layer=None) if picked else options
         tables = {}

@@ -1,5 +1,7 @@
 """Bytes to UTF-8."""
 
+import codecs
+import contextlib
 import io
 import re
 from itertools import islice
@@ -16,7 +18,7 @@ def to_utf8(data: bytes, encoding: str | None, warn: Warn) -> tuple[bytes, tuple
     """The text, and a remark on its encoding if that is not UTF-8."""
     remarks: tuple[str, ...] = ()
     if encoding or not is_utf8(data):
-        name = encoding or encoding_of(data)
+        name = encoding or _stated_encoding(data) or encoding_of(data)
         try:
             text = data.decode(name)
         except UnicodeDecodeError as error:
@@ -27,6 +29,19 @@ def to_utf8(data: bytes, encoding: str | None, warn: Warn) -> tuple[bytes, tuple
             text = data.decode(name, "replace")
         data, remarks = text.encode(errors="replace"), (f"encoding {name}",)
     return data.removeprefix("\ufeff".encode()).removesuffix(b"\x1a"), remarks
+
+
+def _stated_encoding(data: bytes) -> str | None:
+    """By a byte order mark, or by XML's first line. Many programs claim UTF-8 there wrongly."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if declared := re.match(rb"""(?i)\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", data):
+        with contextlib.suppress(LookupError, UnicodeError):
+            data.decode(declared[1].decode())
+            return declared[1].decode()
+    return None
 
 
 def is_utf8(data: bytes) -> bool:

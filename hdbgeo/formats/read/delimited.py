@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.arrays import Int32s, Int64s
+from hdbgeo.arrays import Bytes, Int32s, Int64s
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.formats.read.blocks import parse_rows
 from hdbgeo.formats.read.header import Header, find_header
 from hdbgeo.formats.read.quotes import mend_quotes
+from hdbgeo.native.kernel import kernel
 from hdbgeo.positions.names import LAT, LON, named_pairs
 from hdbgeo.positions.records import OVERFULL, RawTable
 from hdbgeo.reading import ReadOptions
@@ -23,7 +24,7 @@ from hdbgeo.wording import counted
 
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
 _VALUE = re.compile(rb"\d[.,:]\d\d")  # which no header has
-_PADDING = re.compile(rb'("[^"\r\n]*")|(?m:^ +| +(?=[ \r\n]|\Z))')
+_QUOTE, _SPACE, _CR, _LF = b'" \r\n'
 _ANGLE = r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]"
 _SPACE_BEFORE_QUOTE = rb'("(?:[^"]|"")*+")|(?<=%s) +(?=")'
 
@@ -53,8 +54,27 @@ def _without_padding(data: bytes, header: Header) -> bytes:
         if separator + b" " not in data[: header.body] or separator + b' "' not in data:
             return data
         return re.sub(_SPACE_BEFORE_QUOTE % re.escape(separator), rb"\1", data)
-    is_padded = b"  " in data or data.startswith(b" ") or re.search(rb"\n | [\r\n]", data)
-    return _PADDING.sub(rb"\1", data) if is_padded else data
+    tidy = np.empty(len(data), np.int8)
+    length = _single_spaces(np.frombuffer(data, np.int8), tidy)
+    return data if length == len(data) else tidy[:length].tobytes()
+
+
+@kernel
+def _single_spaces(data: Bytes, tidy: Bytes) -> int:
+    """Copies the text with one space between a line's cells and none around. Returns its length."""
+    length, is_quoted, before = 0, False, _LF
+    for at in range(len(data)):
+        byte, after = data[at], data[at + 1] if at + 1 < len(data) else _LF
+        starts_line = (before == _LF) | (before == _CR)
+        if (byte == _LF) | (byte == _CR):
+            is_quoted = False
+        elif byte == _QUOTE:
+            is_quoted = not is_quoted and (starts_line | (before == _SPACE) | (before == _QUOTE))
+        is_spare = starts_line | (after == _SPACE) | (after == _LF) | (after == _CR)
+        if byte != _SPACE or is_quoted or not is_spare:
+            tidy[length] = before = byte
+            length += 1
+    return length
 
 
 def _section(

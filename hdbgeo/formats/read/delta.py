@@ -11,6 +11,10 @@ import msgspec
 from hdbgeo.errors import InputError
 
 LOG = "_delta_log"
+# What a table may ask of its readers. The first three are refused only where they are in use.
+_FEATURES = re.compile(
+    "columnMapping|deletionVectors|v2Checkpoint|timestampNtz|typeWidening.*|vacuumProtocolCheck"
+)
 _UNSUPPORTED = "it is a Delta table {}, which hdbgeo cannot follow. Pipe its rows in from a reader"
 
 
@@ -22,14 +26,22 @@ def live_files(folder: Path) -> list[str]:
             if removed := action.get("remove"):
                 files.pop(unquote(removed["path"]), None)
             if added := action.get("add"):
-                files[unquote(added["path"])] = added.get("deletionVector")
+                files[unquote(added["path"])] = added
+            for feature in (action.get("protocol") or {}).get("readerFeatures") or []:
+                if not _FEATURES.fullmatch(feature):
+                    raise InputError(_UNSUPPORTED.format(f"with the feature {feature}"))
             settings = dict((action.get("metaData") or {}).get("configuration") or {})
             if settings.get("delta.columnMapping.mode", "none") != "none" or action.get("sidecar"):
                 raise InputError(_UNSUPPORTED.format("with column mapping or sidecar files"))
-    except (msgspec.DecodeError, KeyError, TypeError, AttributeError) as error:
+        for name, added in files.items():
+            if added.get("deletionVector"):
+                raise InputError(_UNSUPPORTED.format("with deletion vectors"))
+            if any(
+                f"{key}=" not in unquote(name) for key in dict(added.get("partitionValues") or {})
+            ):
+                raise InputError(_UNSUPPORTED.format("whose paths lack their partitions' values"))
+    except (ValueError, KeyError, TypeError, AttributeError, msgspec.DecodeError) as error:
         raise InputError(f"its Delta log is damaged ({error})") from None
-    if any(files.values()):
-        raise InputError(_UNSUPPORTED.format("with deletion vectors"))
     if any(":" in name or Path(name).is_absolute() or ".." in Path(name).parts for name in files):
         raise InputError(_UNSUPPORTED.format("whose files lie elsewhere"))
     return sorted(files)
@@ -38,12 +50,11 @@ def live_files(folder: Path) -> list[str]:
 def _actions(log: Path) -> Iterator[dict[str, Any]]:
     """Those of the last checkpoint, then those of each later commit."""
     names = sorted(path.name for path in log.iterdir())
-    checkpoints = [name for name in names if re.fullmatch(r"\d{20}\.checkpoint.*\.parquet", name)]
-    version = int(checkpoints[-1][:20]) if checkpoints else -1
-    for name in (name for name in checkpoints if int(name[:20]) == version):
+    version, parts = _last_checkpoint(names)
+    for name in parts:
         import pyarrow.parquet as pq
 
-        table = pq.ParquetFile(log / name).read(["add", "metaData", "sidecar"])
+        table = pq.ParquetFile(log / name).read(["add", "metaData", "protocol", "sidecar"])
         yield from table.to_pylist()
     for name in names:
         if re.fullmatch(r"\d{20}\.json", name) and int(name[:20]) > version:
@@ -52,3 +63,13 @@ def _actions(log: Path) -> Iterator[dict[str, Any]]:
                 raise InputError(f"its Delta log lacks version {version}")
             actions = msgspec.json.Decoder(dict).decode_lines((log / name).read_bytes())
             yield from sorted(actions, key=lambda action: "add" in action)  # removals first
+
+
+def _last_checkpoint(names: list[str]) -> tuple[int, list[str]]:
+    """Its version and its files. One in several parts counts only once all of them are written."""
+    found: dict[tuple[int, int], list[str]] = {}
+    for name in names:
+        if parts := re.fullmatch(r"(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10})|.*)\.parquet", name):
+            found.setdefault((int(parts[1]), int(parts[2] or 1)), []).append(name)
+    whole = ((version, files) for (version, count), files in found.items() if len(files) >= count)
+    return max(whole, default=(-1, []))

@@ -9,7 +9,7 @@ from msgspec import Raw
 
 from hdbgeo.errors import InputError
 from hdbgeo.formats.read.features import read_features, system_of
-from hdbgeo.formats.read.nesting import find_path, rows_at
+from hdbgeo.formats.read.nesting import find_path, rows_at, table_rows
 from hdbgeo.positions.finding import survey
 from hdbgeo.positions.problems import Problem
 from hdbgeo.positions.records import RawTable, one_system
@@ -57,7 +57,10 @@ def read_json(data: bytes, options: ReadOptions) -> RawTable:
         raise InputError(f"line {line}: {error}") from None
 
     is_geojson = is_collection or any(map(_is_geojson, texts[:1]))
-    path = () if is_geojson else find_path(texts, options.layer, partial(_are_rows, options))
+    are_rows = partial(_are_rows, options)
+    table = table_rows(texts[0], are_rows) if len(texts) == 1 and not is_geojson else None
+    texts = table or texts
+    path = () if is_geojson or table else find_path(texts, options.layer, are_rows)
     rows, wrappers = rows_at(texts, path) if path else (texts, None)
     raw = read_features(rows)
     if wrappers:
@@ -67,6 +70,8 @@ def read_json(data: bytes, options: ReadOptions) -> RawTable:
         names = distinct_names([column.name for column in columns])
         renamed = ((f.with_name(n), v) for n, (f, v) in zip(names, columns, strict=True))
         raw = raw._replace(table=table_of(renamed, len(rows)))
+    if options.lat and not _has_geometry(raw):  # so there is none to be lost
+        raw = raw._replace(geometry=None)
     if crs and raw.geometry:
         raw = raw._replace(geometry=raw.geometry._replace(crs=crs))
     return raw._replace(remarks=(f"rows from {'.'.join(path)!r}",) * bool(path))
@@ -103,5 +108,8 @@ def _are_rows(options: ReadOptions, objects: list[Raw]) -> bool:
     raw = read_features(objects)
     if options.lat:
         return column_at(raw.table, options.lat.split(",")[0]) is not None
-    has_geometry = raw.geometry and (raw.geometry.problem != Problem.EMPTY).any()
-    return bool(has_geometry or survey(unpacked(raw.table)).candidates)
+    return _has_geometry(raw) or bool(survey(unpacked(raw.table)).candidates)
+
+
+def _has_geometry(raw: RawTable) -> bool:
+    return raw.geometry is not None and bool((raw.geometry.problem != Problem.EMPTY).any())

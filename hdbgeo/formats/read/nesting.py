@@ -1,18 +1,65 @@
 """Finds the list of rows in JSON that wraps it, as in {"data": {"bikes": [...]}}."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec import Raw
 
 from hdbgeo.errors import InputError
+from hdbgeo.tables.columns import free_name
 
 Path = tuple[str, ...]
 _SAMPLE = 200
 _MOST_NESTING = 6
+_MOST_NAMES = 20  # an object with more keys than this, all of objects, has them for ids
 
 _as_object = msgspec.json.Decoder(dict[str, Raw]).decode
 _as_list = msgspec.json.Decoder(list[Raw]).decode
+
+
+def table_rows(text: Raw, are_rows: Callable[[list[Raw]], bool]) -> list[Raw] | None:
+    """The rows of a table that is no list of objects, as pandas and Firebase write them."""
+    values = [text]
+    for _ in range(_MOST_NESTING):  # a lone key only wraps what is under it
+        if len(values) == 1 and _opens(values[0], b"{"):
+            members = _as_object(values[0])
+            values = list(members.values())
+    if len(values) < 2:
+        return None
+    rows: list[dict[str, Raw]] = []
+    if all(_opens(value, b"[") for value in values):
+        lists = {key: _as_list(value) for key, value in members.items()}
+        rows = _split_rows(lists) or _transposed(lists)
+    elif all(_opens(value, b"{") for value in values):
+        objects = list(map(_as_object, values))
+        keys = list(objects[0])
+        if all(list(each) == keys for each in objects) and all(map(str.isdigit, keys)):
+            rows = _transposed({k: list(o.values()) for k, o in zip(members, objects, strict=True)})
+        elif len(members) > _MOST_NAMES or all(re.search("[0-9]", key) for key in members):
+            rows = [
+                {free_name("key", each.__contains__): Raw(msgspec.json.encode(key))} | each
+                for key, each in zip(members, objects, strict=True)
+            ]
+    texts = [Raw(msgspec.json.encode(row)) for row in rows]
+    return texts if texts and are_rows(_spread(texts)) else None
+
+
+def _transposed(columns: dict[str, list[Raw]]) -> list[dict[str, Raw]]:
+    lists = columns.values()
+    are_even = len(set(map(len, lists))) == 1
+    if not are_even or any(_opens(cell, b"{") for cells in lists for cell in cells[:1]):
+        return []
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*lists, strict=True)]
+
+
+def _split_rows(lists: dict[str, list[Raw]]) -> list[dict[str, Raw]]:
+    """From {"columns": ["lat", "lon"], "data": [[...], ...]}."""
+    names = [str(msgspec.json.decode(name)) for name in lists.get("columns", [])]
+    rows = [_as_list(row) if _opens(row, b"[") else [] for row in lists.get("data", [])]
+    if any(len(row) != len(set(names)) for row in rows) or len(set(names)) < max(len(names), 1):
+        return []
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def find_path(texts: list[Raw], layer: str | None, are_rows: Callable[[list[Raw]], bool]) -> Path:

@@ -20,6 +20,7 @@ _QUOTE, _SPACE, _CR, _LF = b'" \r\n'
 _STRAY = -1
 _BATCH = 1 << 14
 _FRACTION = re.compile(r"[0-9][.,][0-9]{2}")
+_BACKSLASH_QUOTE = re.compile(rb'(?<!\\)((?:\\\\)*)\\"')
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
 
 
@@ -32,6 +33,11 @@ def mend_quotes(
     """
     found = _unusual_cells(data, header, multiline != "no")
     strays = found[found[:, 1] == _STRAY, 0].tolist()
+    if strays and b'\\"' in data:  # Spark and MySQL put a backslash before a quote within a cell
+        doubled = data[: header.body] + _BACKSLASH_QUOTE.sub(rb'\1""', data[header.body :])
+        others = _unusual_cells(doubled, header, multiline != "no")
+        if (others[:, 1] != _STRAY).all():
+            data, found, strays = doubled, others, []
     if strays:
         if not re.compile(rb'["\r\n]').search(data, strays[-1] + 1):
             raise InputError(
