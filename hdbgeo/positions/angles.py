@@ -33,8 +33,8 @@ def compose(degrees: Floats, minutes: Floats, seconds: Floats) -> Floats:
         (minutes >= 60)
         | (seconds > 60)
         | (np.fmin(minutes, seconds) < 0)
-        | (~np.isnan(minutes) & (degrees % 1 > 0))
-        | (~np.isnan(seconds) & (minutes % 1 != 0))
+        | (~np.isnan(minutes) & (degrees != degrees.round()))
+        | (~np.isnan(seconds) & (minutes != minutes.round()))
     )
     angle = np.abs(degrees) + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600
     return np.where(malformed, np.nan, np.copysign(angle, degrees))

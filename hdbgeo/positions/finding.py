@@ -110,7 +110,7 @@ def choose(table: pa.Table, found: Survey, crs: str | None) -> Candidate:
             f"no column is named like a position. {listing(table)}. Name two with --lat and "
             "--lon, or give their positions if there is no header: --lat 1 --lon 2"
             + ". --separator says what parts the cells"
-            * (table.num_columns == 1)
+            * ([column.kind for column in columns_of(table)] == [Kind.CELL])
         )
     rivals = by_subject(candidates)
     if "" not in rivals and len(rivals) > 1:

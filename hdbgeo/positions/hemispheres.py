@@ -121,7 +121,7 @@ def _fits(name: str, found: set[str], letters: str) -> bool:
 
 def _mentions_axis(name: str, letters: str) -> bool:
     split = words(name)
-    spellings = [*split, *map("".join, pairwise(split))]  # N/S is two words
+    spellings = [*split, *map("".join, pairwise(split)), "".join(split)]  # N/S is two words
     return axis_of(name) == letters or any(map(_HEMISPHERE_WORD.fullmatch, spellings))
 
 

@@ -24,7 +24,7 @@ _WHOLE_POSITION = re.compile(
 )
 # Words that tell how a position is written, rather than which position it is.
 _NOTATION = re.compile(
-    r"(wgs|etrs|nad|epsg|osgb)\d*|decimal|dezimal|decimales?|deg|degrees?|degres?|grad|grados|dd"
+    r"(wgs|etrs|epsg)\d*|nad83|decimal|dezimal|decimales?|deg|degrees?|degres?|grad|grados|dd"
     r"|dms|geo|geogra(f|ph)\w*|coord\w*|koord\w*|utm|in|the|m|metres|meters|ft"
     rf"|rad|radians|semicircles|x|y|{_ANY_HEMISPHERE}"
 )

@@ -9,7 +9,6 @@ from hdbgeo.arrays import Bools, Floats
 from hdbgeo.positions.names import words
 
 _PER_DEGREE = {
-    "radians": math.pi / 180,
     "semicircles": 2**31 / 180,
     "e5": 1e5,
     "e6": 1e6,
@@ -20,6 +19,8 @@ _LEAST_BEYOND_180 = 3
 
 
 def to_degrees(lat: Floats, lon: Floats, unit: str) -> tuple[Floats, Floats]:
+    if unit == "radians":  # whose longitudes may run from 0 to 2π
+        return to_degrees(np.degrees(lat), np.degrees(lon), "degrees-360")
     if unit in _PER_DEGREE:
         return lat / _PER_DEGREE[unit], lon / _PER_DEGREE[unit]
     if unit in ("nmea", "dms"):
@@ -53,7 +54,7 @@ def evident_unit(name: str, lat: Floats, lon: Floats) -> str:
     if "".join(split[-2:]) in _PER_DEGREE and max(highest, -np.fmin.reduce(lon, initial=0)) > 360:
         return "".join(split[-2:])
     if highest > 180:
-        lon = lon[(np.abs(lat) <= 90) & (lon % 1 != 0)]  # whole numbers may be placeholders
+        lon = lon[(np.abs(lat) <= 90) & (lon != lon.round())]  # whole ones may be placeholders
         beyond = lon[(lon > 180) & (lon < 360)]
         is_usual = 2 * len(beyond) > len(lon) or len(beyond) >= _LEAST_BEYOND_180
         if is_usual and not (lon < 0).any():
@@ -65,7 +66,7 @@ def may_be_radians(lat: Floats, lon: Floats) -> bool:
     """As degrees, such positions would all lie in the Gulf of Guinea, where there is no land."""
     if (np.abs(lon[:100]) > 2 * math.pi).sum() > 50:
         return False
-    given = np.isfinite(lat + lon) & ((lat % 1 != 0) | (lon % 1 != 0))
+    given = np.isfinite(lat + lon) & ((lat != lat.round()) | (lon != lon.round()))
     lat, lon = np.abs(lat[given]), lon[given]
     lon = np.abs(np.where(lon > math.pi, lon - 2 * math.pi, lon))  # they may run from 0 to 2π
     # Four decimals of a radian are 600 m, and within a few kilometres of 0,0 is no land either.

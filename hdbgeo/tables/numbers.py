@@ -18,6 +18,7 @@ NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _PADDING = " \t\r\n\u00a0\u202f\u200b'\"="  # the last three are a spreadsheet's ways to keep text
 _THOUSANDS = r"(?:[ '\x{a0}\x{202f}%s][0-9]{3})+"
 _GROUPED = rf"^-?[0-9]{{1,3}}(?:{_THOUSANDS % ','}\.|{_THOUSANDS % '.'},)[0-9]+$"
+_MARKED_THOUSANDS = r"^\D*[0-9]{1,3}(?:[%s][0-9]{2,3})*[%s][0-9]{3}(?:\D|$)"
 
 # Reads cells that are no plain numbers; NaN where it cannot either.
 Notation = Callable[[pa.Array], Floats]
@@ -50,7 +51,9 @@ def parse_numbers(
         return values, np.isnan(values)
     text = as_text(array, kind, ignore)
     if decimal:
-        text = pc.replace_substring(text, "." if decimal == "comma" else ",", "")
+        mark = "." if decimal == "comma" else ","  # stays where it cannot set off thousands
+        is_grouped = pc.match_substring_regex(text, _MARKED_THOUSANDS % (mark, mark))
+        text = pc.if_else(is_grouped, pc.replace_substring(text, mark, ""), text)
     attempt = pc.replace_substring(text, ",", ".") if holds_any(text, b",") else text
     try:
         attempt[:16].cast(pa.float64())  # a failing cast is slow, so let most fail on a few

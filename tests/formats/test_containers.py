@@ -4,17 +4,20 @@ import datetime
 import gzip
 import json
 import os
+import tarfile
 import zipfile
 from pathlib import Path
 
 import geopandas
 import openpyxl
+import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
 
 from hdbgeo import InputError
+from hdbgeo.formats.read import markup
 from tests.formats.files import advice, positions, read, write
 from tests.program import features
 
@@ -70,6 +73,15 @@ def test_a_delta_table_gives_only_its_live_files():
     pq.write_table(pa.Table.from_pylist(live), f"t/_delta_log/{10:020}.checkpoint.parquet")
     commit(11, {"add": {"path": "c.parquet"}}, {"remove": {"path": "a.parquet"}})
     assert positions(read(Path("t"))) == [C, B]
+    half_written = f"t/_delta_log/{11:020}.checkpoint.{1:010}.{2:010}.parquet"
+    pq.write_table(pa.Table.from_pylist(live[1:]), half_written)
+    assert positions(read(Path("t"))) == [C, B]
+    files = {str(path): path.read_bytes() for path in Path("t").rglob("*.*")}
+    assert "name its folder" in advice(zipped(files))[0]
+    commit(12, {"protocol": {"minReaderVersion": 3, "readerFeatures": ["catalogManaged"]}})
+    assert "t: it is a Delta table with the feature catalogManaged" in advice(Path("t"))[0]
+    commit(12, {"add": {"path": "c.parquet", "partitionValues": {"k": "a"}}})
+    assert "partitions' values" in advice(Path("t"))[0]
     commit(12, {"add": {"path": "c.parquet", "deletionVector": {"cardinality": 1}}})
     assert "deletion vectors" in advice(Path("t"))[0]
 
@@ -89,6 +101,15 @@ def test_zip_archives():
     mixed = zipped({"docks.csv": "n,lat,lon\n1,2,3\n", "trips.csv": csv_of(C)})
     assert "--layer" in advice(mixed)[0] and positions(read(mixed, layer="trips.csv")) == [C]
     assert "truncated or damaged zip" in advice(mixed.read_bytes()[:-30])[0]
+
+
+def test_other_archives_are_named():
+    Path("a.csv").write_text(csv_of(A))
+    with tarfile.open("a.tgz", "w:gz") as archive:
+        archive.add("a.csv")
+    assert "tar archive" in advice(Path("a.tgz"))[0]
+    whole = zipped({"a.csv": csv_of(A)}).read_bytes()
+    assert "damaged zip" in advice(whole[:40] + whole[43:])[0]
 
 
 @pytest.fixture
@@ -151,6 +172,12 @@ def test_a_workbook_as_people_lay_it_out():
     ]
 
 
+def test_a_table_far_down_or_all_in_one_column():
+    assert positions(read(workbook(About=[["Hi"]], Rides=[[]] * 300 + [["lat", "lon"], A]))) == [A]
+    assert positions(read(workbook(Rides=[["id;lat;lon"], ["1;38.7139;-9.1394"]]))) == [A]
+    assert positions(read(workbook(R=[[None, "a", "b"], [None, *A]]), lat="2", lon="3")) == [A]
+
+
 def test_a_workbook_with_two_tables_asks_which():
     path = workbook(May=[["lat", "lon"], A], June=[["lat", "lon"], B])
     assert "--layer: 'May', 'June'" in advice(path)[0]
@@ -209,6 +236,46 @@ def test_kml_and_kmz():
             "07",
         ]
         assert log.table["when"].to_pylist()[2:] == ["07:30", "07:31"]
+
+
+def test_markup_is_the_same_in_any_batches(monkeypatch):
+    whole = [read(text).table.to_pylist() for text in (GPX, KML)]
+    monkeypatch.setattr(markup, "_BATCH", 1)
+    assert [read(text).table.to_pylist() for text in (GPX, KML)] == whole
+    assert positions(read(GPX, layer="tracks")) == [B, C]
+
+
+def test_markup_loses_no_text():
+    gpx = GPX.replace("8859-1", "8859-2").replace(
+        "<name>Praça", '<link href="u"><a/></link><name>Łąka'
+    )
+    first = read(gpx.encode("iso8859-2")).table.to_pylist()[0]
+    assert (first["name"], first["link"]) == ("Łąka", "u")
+    kml = KML.replace("<![CDATA[<b>busy</b>]]>", "very <b>busy</b> stop")
+    assert read(kml).table["description"][0].as_py() == "very busy stop"
+
+
+def test_kml_that_gives_no_point():
+    assert positions(read(KML.replace("-9.1394, 38.7139", "-9,13,38,71"))) == [None, None, B, C]
+    assert "follows no link" in advice("<kml><NetworkLink><Link/></NetworkLink></kml>")[0]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+def test_json_as_pandas_writes_it(orient):
+    frame = pandas.DataFrame(points(A, B))
+    assert positions(read(frame.to_json(orient=orient))) == [A, B]
+
+
+def test_json_by_columns_or_by_ids():
+    assert positions(read(json.dumps({"lat": [A[0], B[0]], "lon": [A[1], B[1]]}))) == [A, B]
+    log = read(json.dumps({"bikes": dict(zip(("b1", "b2"), points(A, B), strict=True))}))
+    assert positions(log) == [A, B] and log.table["key"].to_pylist() == ['"b1"', '"b2"']
+
+
+def test_plain_json_has_no_geometry_to_lose():
+    warnings = []
+    read(json.dumps(points(A)), lat="lat", lon="lon", warnings=warnings)
+    assert not warnings
 
 
 def points(*places):

@@ -27,6 +27,7 @@ def rows(pattern):
         ("id,lat,lon,stop", "{i},{y},{x},Torg", "9,59.91,10.75,Torg (a, b)"),
         ("id,n,lat,lon,note", "{i},1,{y},{x},", "9,1,5,59.91,10.75,"),
         ("id,lat,lon", "{i},{y},{x},", "9,59,91,10.75"),
+        ("id,lat,lon,height", "{i},{y},{x},", "59.91,10.75,25"),
     ],
 )
 def test_a_row_that_may_have_shifted_is_unusable_and_keeps_its_text(header, whole, odd):
@@ -98,6 +99,8 @@ def test_a_quoted_line_end_survives_any_block_size(block, monkeypatch):
         ("id,lon,lat", "{i},{x},{y}"),
         ("\ufeffLongitude,Latitude,speed,id", "{x},{y},3,{i}"),
         ("id;lon;lat", "{i};{x};{y}"),
+        ("id,x,y", "{i},{x},{y}"),
+        ("lon,,lat,id", "{x},3,{y},{i}"),
     ],
 )
 def test_joined_files_are_each_read_by_their_own_header(header, row):
@@ -105,6 +108,41 @@ def test_joined_files_are_each_read_by_their_own_header(header, row):
     log = read(f"{first}{header}\n{rows(row)}{first}")
     assert positions(log) == [*NEAR, None, *NEAR, None, *NEAR]
     assert [row["id"] for row in csv_rows(write(log, "out.csv"))][7:13] == list("012345")
+
+
+def test_joined_files_that_lack_their_last_line_end():
+    first = "id,lat,lon\n" + rows("{i},{y},{x}").rstrip()
+    log = read(first + "id,lon,lat\n" + rows("{i},{x},{y}"))
+    assert positions(log) == [*NEAR[:-1], None, *NEAR]
+
+
+@pytest.mark.parametrize(
+    "title", ["Report of lat, lon", 'Unit,3\nOrigin,"(59.9, 10.7)"', "Depot North,Depot East,"]
+)
+def test_a_title_that_mentions_a_position(title):
+    assert positions(read(f"{title}\nid,lat,lon\n" + rows("{i},{y},{x}"))) == NEAR
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("# lat lon height\n", "{y} {x} 12"),
+        ("", "{i};2014-02-01;POINT({x} {y})"),
+        ('"id,lat,lon"\n', '"{i},{y},{x}"'),
+        ("Latitude, deg;Longitude, deg\n", "{y};{x}"),
+        ("name,lat,lon\n", r'"a \"b\", c",{y},{x}'),
+        ("name   lat  lon\n", ' "a ""b""  c"  {y}   {x} '),
+    ],
+)
+def test_layouts_of_other_programs(header, row):
+    assert positions(read(header + rows(row))) == NEAR
+    assert positions(read(header + rows(row).replace(".", "," if "deg" in header else "."))) == NEAR
+
+
+def test_spaced_rows_that_do_not_fit_their_header_show_their_cells():
+    content = "time lat lon\n" + rows("2026-03-02 07:30:0{i} {y} {x}")
+    assert "give their numbers" in advice(content)[0]
+    assert positions(read(content, lat="3", lon="4")) == NEAR
 
 
 def test_without_a_header_titles_are_left_out_and_rows_without_a_fix_are_not():
@@ -131,6 +169,7 @@ def test_another_separator_can_be_named():
         ("東京駅", "cp932"),
         ("€5", "utf-8"),
         ("Zürich", "utf-16"),
+        ("Zürich", "utf-32"),
     ],
 )
 def test_one_word_far_down_tells_the_encoding(word, encoding):

@@ -49,6 +49,18 @@ def near(places):
         ("lat,lon,quadrant", "{y},{x},SW", TURIN),
         ("lat,lon,dest_lat,dest_ns,dest_lon,dest_ew", "{y},{x},1,S,2,W", TURIN),
         ("x_lon,y_lat", "{x},{y}", LIMA),
+        ("h1,lat,h2,lon", "S,{a},W,{o}", LIMA),
+        ("y,ns,x,ew", "{a},S,{o},W", LIMA),
+        ("lat,lon,lon_card", "{a},{o},W", BRISTOL),
+        ("lat,lon,E or W", "{a},{o},W", BRISTOL),
+        ("lat,lon", "{a} South,{o} West", LIMA),
+        ("Latitud Sur,Longitud Oeste", "{a},{o}", LIMA),
+        ("Latitud (S),Longitud (O)", "{a},{o}", LIMA),
+        ("LATN,LONW", "{a},{o}", BRISTOL),
+        ("lats,lons", "{y},{x}", TURIN),
+        ("Lat (+N),Lon (-W)", "{y},{x}", TURIN),
+        ("Lat (negative = south),Lon (negative = west)", "{y},{x}", TURIN),
+        ("lat,lon,sex,heading", "{y},{x},S,E", BRISTOL),
     ],
 )  # fmt: skip
 def test_hemispheres(header, row, places):
@@ -83,6 +95,7 @@ UNITS = {
     "mx": lambda y, x: round(x * 1e6),
     "dm": lambda y, x: f"{parts(y, 2)},{parts(x, 2)}",
     "dms": lambda y, x: f"{parts(y, 3)},{parts(x, 3)}",
+    "turn": lambda y, x: math.radians(x % 360),
     "east": lambda y, x: x % 360,
 }
 
@@ -98,6 +111,11 @@ UNITS = {
         ("position_lat (semicircles),position_long (semicircles)", "{sy},{sx}", LIMA),
         ("latE6,lngE6", "{my},{mx}", LIMA),
         ("lat,lon", "{y},{east}", LIMA),
+        ("lat,lon", "{y},{east}", TURIN + BRISTOL[:1] * 3),
+        ("LATDEG,LATMIN,LONDEG,LONMIN", "{dm}", LIMA),
+        ("lat_dd,lat_mm,lat_ss,lon_dd,lon_mm,lon_ss", "{dms}", LIMA),
+        ("lat_osgb36,lon_osgb36,lat_wgs84,lon_wgs84", "51.5,-2.5,{y},{x}", BRISTOL),
+        ("Rad Breite,Rad Länge", "{y},{x}", TURIN),
     ],
 )  # fmt: skip
 def test_units_that_the_file_states(header, row, places):
@@ -117,6 +135,11 @@ def test_one_wild_longitude_is_no_sign_of_360():
         ("lat,ns,lon,ew", "{ny},S,{nx},W", LIMA, {"unit": "nmea"}),
         ("lat,lon", "{ny}N,{nx}W", BRISTOL, {"unit": "nmea"}),
         ("lat,lon", "{ry},{rx}", TURIN, {"unit": "radians"}),
+        ("lat,lon", "{ry},{turn}", LIMA, {"unit": "radians"}),
+        ("lat,lat_b,lon,lon_b", "{dm}", LIMA, {"lat": "lat,lat_b", "lon": "lon,lon_b"}),
+        ("lat,lon,heading,wind", "{y},{x},N,W", TURIN, {"hemisphere": "signed"}),
+        ("lat,lon,lon_sign", "{a},{o},-", BRISTOL, {"hemisphere": "NW"}),
+        ("id,geometry", '1,"c({x}, {y})"', TURIN, {"order": "lon,lat"}),
         ("lat,lon", "{sy},{sx}", BRISTOL, {"unit": "semicircles"}),
         ("lat,lon", "{my},{mx}", LIMA, {"unit": "e6"}),
         ("location", '"({x},{y})"', BRISTOL, {"order": "lon,lat"}),
@@ -154,6 +177,35 @@ def test_what_is_open_is_asked_and_the_answer_works(header, row, places, offer):
 )
 def test_an_order_that_the_file_leaves_no_doubt_of(header, row):
     assert positions(read(lines(header, row, LIMA))) == near(LIMA)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        '45 deg 4\' 12.00"" N, 7 deg 41\' 6.00"" E',
+        "45-04-12.0N, 7-41-06.0E",
+        "N45 4.2 E7 41.1",
+        "geo:45.07,7.685;u=35",
+        "LatLng(45.07, 7.685)",
+        "\\x" + shapely.Point(7.685, 45.07).wkb_hex,
+    ],
+)
+def test_notations_that_state_their_order(cell):
+    assert positions(read(f'file,GPSPosition\na.jpg,"{cell}"\n')) == [(45.07, 7.685)]
+
+
+def test_a_nested_position_after_many_objects_without_one():
+    rows = [{"gps": {"fix": False}}] * 300 + [{"gps": {"lat": y, "lon": x}} for y, x in LIMA]
+    assert positions(read(json.dumps(rows))) == [None] * 300 + near(LIMA)
+
+
+def test_braces_that_are_no_json():
+    assert "no column is named" in advice("id,tags\n1,\"{'a': 1, 'b': 2}\"\n")[0]
+
+
+def test_a_stated_decimal_comma_leaves_other_points_alone():
+    log = read('{"lat": 45.070312, "lon": 7.5, "w": "1.200"}', weight="w", decimal="comma")
+    assert positions(log) == [(45.070312, 7.5)] and log.weight.tolist() == [1200]
 
 
 def test_thousands_are_asked_about():

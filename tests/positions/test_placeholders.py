@@ -52,6 +52,11 @@ def test_a_part_that_was_rounded_goes_whole(decimals, grid):
     assert np.mean(dropped(fixes[:, (fixes.round(grid) != fixes).any(0)], rounded)) > 0.9
 
 
+def test_a_grid_goes_with_its_roundest_point_even_if_most_rows_are_on_it():
+    grid = [(47.4, 8.5), (47.41, 8.5), (47.41, 8.51)] * 500
+    assert all(dropped(town(rows=100), grid))
+
+
 def test_true_fixes_at_round_values_stay():
     greenwich = town((51.4779, 0), spread=3000)
     assert not any(dropped(greenwich, [(51.47791, 0)] * 9 + [(51.5, 0)]))

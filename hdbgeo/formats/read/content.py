@@ -107,7 +107,7 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
         raise InputError(f"it nests archives more than {_MOST_NESTING} deep")
     try:
         archive = zipfile.ZipFile(BytesIO(data))
-        names = [name for name in archive.namelist() if not name.endswith("/")]
+        names = [name for name in archive.namelist() if name.rpartition("/")[2].strip(".")]
         if _WORKBOOK_PARTS & set(names):
             return _read_workbook(data, options, warn)
         if any(_TABLE_LOG.search(name) for name in names):
@@ -122,7 +122,9 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
             with blaming(name):
                 place = zipfile.Path(archive, name)
                 tables[name] = read_content(place.read_bytes(), place, inner, warn, depth + 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise InputError(f"it is a truncated or damaged zip archive ({error})") from None
     except RuntimeError as error:  # a password, or a rare kind of compression
         raise InputError(f"this zip archive cannot be unpacked: {error}") from None

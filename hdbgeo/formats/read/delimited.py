@@ -29,13 +29,23 @@ _ANGLE = r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]"
 _SPACE_BEFORE_QUOTE = rb'("(?:[^"]|"")*+")|(?<=%s) +(?=")'
 
 
-def read_delimited(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
+def read_delimited(
+    data: bytes, options: ReadOptions, warn: Warn, may_unwrap: bool = True
+) -> list[RawTable]:
     """One table; or, for files that were joined end to end, one for each header that differs."""
     header = find_header(data, options)
     if (tidy := _without_padding(data, header)) is not data:
         data, header = tidy, find_header(tidy, options._replace(separator=header.separator))
-    data, multiline = mend_quotes(data, header, options.multiline, warn)
+    mended, multiline = mend_quotes(data, header, options.multiline, warn)
+    if mended is not data and header.spare:  # the quotes may have been why its rows seemed wider
+        header = find_header(mended, options._replace(separator=header.separator))
+    data = mended
     tables = [_section(data, len(data), header, multiline, options)]
+    if may_unwrap and _is_a_whole_header(header.names):
+        lines = [*header.names, *tables[0].table.column(0).to_pylist(), ""]
+        return read_delimited(
+            "\n".join(lines).encode(), options._replace(separator=None), warn, False
+        )
     if later := list(_later_headers(data, header, tables[0], multiline, options)):
         # A later header's line stays a row of the table above it, with its text.
         tables, stops = [], [*(other.body for other in later), len(data)]
@@ -45,6 +55,12 @@ def read_delimited(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTab
             above += tables[-1].table.num_rows
     _refuse_cut_last_row(data, tables[-1].table, tables[-1].surplus)
     return tables
+
+
+def _is_a_whole_header(names: list[str]) -> bool:
+    """A spreadsheet that opens a file with the wrong separator puts each line in one cell."""
+    parts = re.split(r"[,;\t|]", names[0]) if len(names) == 1 else []
+    return len(parts) > 2 and bool(named_pairs(parts))
 
 
 def _without_padding(data: bytes, header: Header) -> bytes:

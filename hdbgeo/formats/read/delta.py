@@ -40,7 +40,7 @@ def live_files(folder: Path) -> list[str]:
                 f"{key}=" not in unquote(name) for key in dict(added.get("partitionValues") or {})
             ):
                 raise InputError(_UNSUPPORTED.format("whose paths lack their partitions' values"))
-    except (ValueError, KeyError, TypeError, AttributeError, msgspec.DecodeError) as error:
+    except (msgspec.DecodeError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"its Delta log is damaged ({error})") from None
     if any(":" in name or Path(name).is_absolute() or ".." in Path(name).parts for name in files):
         raise InputError(_UNSUPPORTED.format("whose files lie elsewhere"))

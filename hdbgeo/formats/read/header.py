@@ -45,9 +45,11 @@ class _Start(NamedTuple):
     following: list[list[str]]
 
     @property
-    def fit(self) -> tuple[bool, int]:
+    def fit(self) -> tuple[bool, bool, int]:
+        """Commas are in names and numbers too, but semicolons and tabs seldom are."""
         widths = [len(row) for row in self.following]
-        return len(self.names) > 1 and (not widths or len(self.names) in widths), len(self.names)
+        fits_rows = len(self.names) > 1 and (not widths or len(self.names) in widths)
+        return fits_rows, not re.search("[;\t]", "".join(self.names)), len(self.names)
 
 
 def find_header(data: bytes, options: ReadOptions) -> Header:
@@ -218,7 +220,7 @@ def _start_above(
             and len(row) >= width
             and not any(cell.lower() in BLANKS or _is_coordinate(cell) for cell in cells)
         )
-        if is_names and (named_pairs(row) or _shape(row[0]) not in shapes - {"a"}):
+        if is_names and (named_pairs(row) or _shape(row[0]) not in shapes - {"a", ""}):
             header = index
             if named_pairs(row):
                 break

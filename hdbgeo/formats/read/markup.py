@@ -34,7 +34,8 @@ def read_markup(data: bytes, layer: str | None) -> RawTable:
     if b"<!ENTITY" in data:  # which could blow a small file up to any size
         raise InputError("it is XML that defines entities, which neither GPX nor KML does")
     layers: dict[str, None] = {}
-    tables, parts, points = [], [], _points(data)
+    tables: list[pa.Table] = []
+    parts, points = [], _points(data)
     while (batch := list(islice(points, _BATCH))) or not tables:
         layers |= dict.fromkeys(cells.get("layer", "") for _, cells in batch)
         table, positions = _table_of([p for p in batch if layer in (None, p[1].get("layer", ""))])

@@ -19,7 +19,7 @@ from hdbgeo.formats.read.header import find_header
 from hdbgeo.positions.records import RawTable
 from hdbgeo.reading import ReadOptions
 
-MOST_CELLS = 200_000_000  # from a sheet's first cell to its last, empty ones included
+MOST_CELLS = 100_000_000  # from a sheet's first cell to its last, empty ones included
 _HEAD_ROWS = 150
 
 
@@ -37,7 +37,9 @@ def read_workbook(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTabl
     if not filled:
         warn("it is empty")
         return [RawTable(pa.table({}))]
-    heads = {name: _as_csv(islice(sheets[name].iter_rows(), _HEAD_ROWS)) for name in filled}
+    heads = {
+        name: _as_csv(islice(filter(any, sheets[name].iter_rows()), _HEAD_ROWS)) for name in filled
+    }
     likely = [
         n for n, head in heads.items() if head.strip() and find_header(head, options).is_named
     ]
@@ -71,7 +73,10 @@ def _plain(value: float) -> str:
 
 def _refuse_vast_sheets(data: bytes) -> None:
     """The reader makes room for every cell up to the last, and ends the process if it cannot."""
-    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with (
+        contextlib.suppress(zipfile.BadZipFile),
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+    ):
         for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
             with archive.open(name) as sheet:
                 last = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"', sheet.read(4096))
