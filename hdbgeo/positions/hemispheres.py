@@ -150,6 +150,8 @@ def _has_minus(columns: Iterable[Column]) -> bool:
 
 def _in_names(lat: str, lon: str) -> list[str | None]:
     """As in "Long (W)". A word that both names have is about something else, such as the start."""
+    if axis_of(lat) is None and {"x", "y"} & set(words(lat)):  # x_w is no west, but a world's x
+        return [None, None]
     if glued := re.fullmatch(r"(?i)lat([ns]) long?([ew])", f"{lat} {lon}"):
         lat, lon = glued.groups()
     found: list[str | None] = []

@@ -110,6 +110,14 @@ def test_joined_files_are_each_read_by_their_own_header(header, row):
     assert [row["id"] for row in csv_rows(write(log, "out.csv"))][7:13] == list("012345")
 
 
+@pytest.mark.parametrize(
+    "remark", ["# lost lat, lost lon", "9,59.91,10.75,check lat,lon", "9,fail,fail,bad x,bad y"]
+)
+def test_a_remark_that_mentions_a_position_is_no_header(remark):
+    fixes = rows("{i},{y},{x},ok")
+    assert positions(read(f"id,lat,lon,note\n{fixes}{remark}\n{fixes}")) == [*NEAR, None, *NEAR]
+
+
 def test_joined_files_that_lack_their_last_line_end():
     first = "id,lat,lon\n" + rows("{i},{y},{x}").rstrip()
     log = read(first + "id,lon,lat\n" + rows("{i},{x},{y}"))

@@ -57,6 +57,7 @@ def near(places):
         ("Latitud Sur,Longitud Oeste", "{a},{o}", LIMA),
         ("Latitud (S),Longitud (O)", "{a},{o}", LIMA),
         ("LATN,LONW", "{a},{o}", BRISTOL),
+        ("y,x_w", "{y},{x}", TURIN),
         ("lats,lons", "{y},{x}", TURIN),
         ("Lat (+N),Lon (-W)", "{y},{x}", TURIN),
         ("Lat (negative = south),Lon (negative = west)", "{y},{x}", TURIN),

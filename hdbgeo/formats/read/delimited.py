@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from hdbgeo.arrays import Bytes, Int32s, Int64s
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.formats.read.blocks import parse_rows
-from hdbgeo.formats.read.header import Header, find_header
+from hdbgeo.formats.read.header import Header, find_header, gives_fix
 from hdbgeo.formats.read.quotes import mend_quotes
 from hdbgeo.native.kernel import kernel
 from hdbgeo.positions.names import LAT, LON, named_pairs
@@ -25,6 +25,7 @@ from hdbgeo.wording import counted
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
 _VALUE = re.compile(rb"\d[.,:]\d\d")  # which no header has
 _QUOTE, _SPACE, _CR, _LF = b'" \r\n'
+_BYTES_AHEAD = 1 << 14
 _ANGLE = r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]"
 _SPACE_BEFORE_QUOTE = rb'("(?:[^"]|"")*+")|(?<=%s) +(?=")'
 
@@ -149,7 +150,11 @@ def _later_headers(
             continue
         other = known.get(cells) or known.setdefault(cells, find_header(cells, options))
         is_header = other.is_named and not any(map(looks_numeric, other.names))
-        if is_header and (other.names, other.separator) != (header.names, header.separator):
+        if not is_header or (other.names, other.separator) == (header.names, header.separator):
+            continue
+        # A remark may mention lat and lon too, but then the rows go on as before.
+        below = next(filter(_VALUE.search, data[stop : stop + _BYTES_AHEAD].splitlines()), b"")
+        if gives_fix(other, below) or not gives_fix(header, below):
             header = other._replace(body=stop)
             yield header
 

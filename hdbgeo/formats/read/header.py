@@ -89,6 +89,13 @@ def find_header(data: bytes, options: ReadOptions) -> Header:
     )
 
 
+def gives_fix(header: Header, line: bytes) -> bool:
+    """Whether this line fits the header, with numbers under the names of a position."""
+    row: list[str] = next(_split([line.decode(errors="ignore")], header.separator), [])
+    fits = len(row) == len(header.names)
+    return fits and any(_has_fix(row, pair) for pair in named_pairs(header.names))
+
+
 def _find_start(
     lines: list[str], first: int, separators: str, options: ReadOptions
 ) -> _Start | None:
@@ -138,7 +145,8 @@ def _names_position(start: _Start, options: ReadOptions) -> bool:
     if pairs := [pair for pair in named_pairs(names) if _is_name(names[pair.y])]:
         # A title may mention "lat, lon" too, but then the real header comes before the first fix.
         above = takewhile(lambda row: not any(_has_fix(row, pair) for pair in pairs), rows)
-        return not any(map(_names_degrees, above))
+        has_values, filled = any(map(looks_numeric, names)), sum(map(bool, names))
+        return not any(_names_degrees(row) for row in above if has_values or len(row) > filled)
     # A title has fewer cells than a row, or is padded with empty ones.
     if any(len(row) > len(names) and _names_degrees(row) for row in rows):
         return False
