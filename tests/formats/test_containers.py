@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import json
+import lzma
 import os
 import tarfile
 import zipfile
@@ -17,6 +18,7 @@ import pytest
 import shapely
 
 from hdbgeo import InputError
+from hdbgeo.formats.read import content as container
 from hdbgeo.formats.read import markup
 from tests.formats.files import advice, positions, read, write
 from tests.program import features
@@ -101,6 +103,15 @@ def test_zip_archives():
     mixed = zipped({"docks.csv": "n,lat,lon\n1,2,3\n", "trips.csv": csv_of(C)})
     assert "--layer" in advice(mixed)[0] and positions(read(mixed, layer="trips.csv")) == [C]
     assert "truncated or damaged zip" in advice(mixed.read_bytes()[:-30])[0]
+
+
+def test_what_expands_enormously_is_refused(monkeypatch):
+    rows = csv_of(*[A] * 100_000).encode()
+    sources = gzip.compress(rows), lzma.compress(rows), zipped({"a.csv": rows})
+    assert [read(source).table.num_rows for source in sources] == [100_000] * 3
+    monkeypatch.setattr(container, "_HARMLESS_BYTES", 1 << 20)
+    assert all("200 times its size" in advice(source)[0] for source in sources)
+    assert "truncated" in advice(lzma.compress(csv_of(A).encode())[:-9])[0]
 
 
 def test_other_archives_are_named():

@@ -42,6 +42,8 @@ _UNREAD = {
     rb"(?s)[\x0c\x0e].{7}\.FIT": "a FIT file, which hdbgeo does not read. It does read GPX",
 }
 _MOST_NESTING = 3
+_MOST_EXPANSION = 200  # times
+_HARMLESS_BYTES = 256 << 20
 
 Place = Path | zipfile.Path
 
@@ -50,7 +52,7 @@ def read_content(
     data: bytes, place: Place | None, options: ReadOptions, warn: Warn, depth: int = 0
 ) -> list[RawTable]:
     """`place` is where the data came from, unless that is standard input."""
-    data, name = _decompress(data), place.name if place else ""
+    data, name = _decompress(data, depth), place.name if place else ""
     if data.startswith(PARQUET):
         from hdbgeo.formats.read.parquet import read_parquet
 
@@ -107,6 +109,7 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
         raise InputError(f"it nests archives more than {_MOST_NESTING} deep")
     try:
         archive = zipfile.ZipFile(BytesIO(data))
+        _refuse_expansion(len(data), sum(part.file_size for part in archive.infolist()), depth)
         names = [name for name in archive.namelist() if name.rpartition("/")[2].strip(".")]
         if _WORKBOOK_PARTS & set(names):
             return _read_workbook(data, options, warn)
@@ -142,15 +145,28 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
     ]
 
 
-def _decompress(data: bytes) -> bytes:
+def _refuse_expansion(packed: int, unpacked: int, depth: int) -> None:
+    """Less is harmless within an archive, which may hold thousands of such files."""
+    if unpacked > max(_MOST_EXPANSION * packed, _HARMLESS_BYTES >> (6 * depth)):
+        raise InputError(
+            f"it expands to over {_MOST_EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it first"
+        )
+
+
+def _decompress(data: bytes, depth: int) -> bytes:
     codec = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, data)), None)
     if codec is None:
         return data
     import lzma
 
+    blocks: list[bytes] = []
     try:
-        if codec == "xz":  # which Arrow lacks
-            return lzma.decompress(data)
-        return pa.input_stream(pa.py_buffer(data), compression=codec).read()
-    except (OSError, lzma.LZMAError) as error:
+        is_xz = codec == "xz"  # which Arrow lacks
+        with lzma.open(BytesIO(data)) if is_xz else pa.input_stream(pa.py_buffer(data), codec) as s:
+            while block := s.read(1 << 24):
+                blocks.append(block)
+                _refuse_expansion(len(data), sum(map(len, blocks)), depth)
+        return b"".join(blocks)
+    except (OSError, EOFError, lzma.LZMAError) as error:
         raise InputError(f"its {codec} data is truncated or damaged ({error})") from None
