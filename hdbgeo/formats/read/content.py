@@ -30,9 +30,20 @@ _COMPRESSIONS = {
 _ZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # JSON, even behind a comment or a code fence, so that the message is about that.
-_JSON = re.compile(rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*[\[{\]])""")
+_JSON = re.compile(
+    rb"""(?:[\s\x1e]|(?://|/\*|```|#).*+)*+(?:\{\s*(?:["'}/]|$)|\[\s*(?:[\[{\]]|null))"""
+)
 _XML = re.compile(rb"\s*+<(?:[?!]|[\w:]+(?:\s[^<>]*=|>\s*<|\s*/>))")
+_TABLE_LOG = re.compile(r"(^|/)(_delta_log/|\.hoodie/|metadata/.*\.metadata\.json$)")
+_UNREAD = {
+    rb"(?s).{257}ustar(\x0000|  \0)": "a tar archive. Unpack it, and name its folder",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it, and name its folder",
+    rb"ARROW1\0": "an Arrow or Feather file. From Python, `cluster_frame` takes its table",
+    rb"(?s)[\x0c\x0e].{7}\.FIT": "a FIT file, which hdbgeo does not read. It does read GPX",
+}
 _MOST_NESTING = 3
+_MOST_EXPANSION = 200  # times
+_HARMLESS_BYTES = 256 << 20
 
 Place = Path | zipfile.Path
 
@@ -41,7 +52,7 @@ def read_content(
     data: bytes, place: Place | None, options: ReadOptions, warn: Warn, depth: int = 0
 ) -> list[RawTable]:
     """`place` is where the data came from, unless that is standard input."""
-    data, name = _decompress(data), place.name if place else ""
+    data, name = _decompress(data, depth), place.name if place else ""
     if data.startswith(PARQUET):
         from hdbgeo.formats.read.parquet import read_parquet
 
@@ -58,6 +69,9 @@ def read_content(
         return _read_zip(data, options, warn, depth)
     if data.startswith(_OLD_EXCEL):
         return _read_workbook(data, options, warn)
+    for magic, what in _UNREAD.items():
+        if re.match(magic, data):
+            raise InputError(f"it is {what}")
     if name.lower().endswith(".dbf"):
         raise InputError("it is a part of a Shapefile: name the .shp file")
     if format_of(name) in ("parquet", "gpkg", "fgb"):
@@ -95,9 +109,15 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
         raise InputError(f"it nests archives more than {_MOST_NESTING} deep")
     try:
         archive = zipfile.ZipFile(BytesIO(data))
-        names = [name for name in archive.namelist() if not name.endswith("/")]
+        _refuse_expansion(len(data), sum(part.file_size for part in archive.infolist()), depth)
+        names = [name for name in archive.namelist() if name.rpartition("/")[2].strip(".")]
         if _WORKBOOK_PARTS & set(names):
             return _read_workbook(data, options, warn)
+        if any(_TABLE_LOG.search(name) for name in names):
+            raise InputError(
+                "it holds a Delta, Iceberg or Hudi table, whose files include deleted rows. "
+                "Unpack it, and name its folder"
+            )
         picked = matching(names, options.layer)
         inner = options._replace(layer=None) if picked else options
         tables = {}
@@ -105,7 +125,9 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
             with blaming(name):
                 place = zipfile.Path(archive, name)
                 tables[name] = read_content(place.read_bytes(), place, inner, warn, depth + 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise InputError(f"it is a truncated or damaged zip archive ({error})") from None
     except RuntimeError as error:  # a password, or a rare kind of compression
         raise InputError(f"this zip archive cannot be unpacked: {error}") from None
@@ -123,15 +145,28 @@ def _read_zip(data: bytes, options: ReadOptions, warn: Warn, depth: int) -> list
     ]
 
 
-def _decompress(data: bytes) -> bytes:
+def _refuse_expansion(packed: int, unpacked: int, depth: int) -> None:
+    """Less is harmless within an archive, which may hold thousands of such files."""
+    if unpacked > max(_MOST_EXPANSION * packed, _HARMLESS_BYTES >> (6 * depth)):
+        raise InputError(
+            f"it expands to over {_MOST_EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it first"
+        )
+
+
+def _decompress(data: bytes, depth: int) -> bytes:
     codec = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, data)), None)
     if codec is None:
         return data
     import lzma
 
+    blocks: list[bytes] = []
     try:
-        if codec == "xz":  # which Arrow lacks
-            return lzma.decompress(data)
-        return pa.input_stream(pa.py_buffer(data), compression=codec).read()
-    except (OSError, lzma.LZMAError) as error:
+        is_xz = codec == "xz"  # which Arrow lacks
+        with lzma.open(BytesIO(data)) if is_xz else pa.input_stream(pa.py_buffer(data), codec) as s:
+            while block := s.read(1 << 24):
+                blocks.append(block)
+                _refuse_expansion(len(data), sum(map(len, blocks)), depth)
+        return b"".join(blocks)
+    except (OSError, EOFError, lzma.LZMAError) as error:
         raise InputError(f"its {codec} data is truncated or damaged ({error})") from None

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.arrays import Int32s, Int64s
+from hdbgeo.arrays import Bytes, Int32s, Int64s
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.formats.read.blocks import parse_rows
-from hdbgeo.formats.read.header import Header, find_header
+from hdbgeo.formats.read.header import Header, find_header, gives_fix
 from hdbgeo.formats.read.quotes import mend_quotes
+from hdbgeo.native.kernel import kernel
 from hdbgeo.positions.names import LAT, LON, named_pairs
-from hdbgeo.positions.records import RawTable
+from hdbgeo.positions.records import OVERFULL, RawTable
 from hdbgeo.reading import ReadOptions
 from hdbgeo.tables.columns import Kind, bytes_of, distinct_names, field_of, table_of
 from hdbgeo.tables.lookup import is_blank, match_column
@@ -22,18 +23,31 @@ from hdbgeo.tables.scanning import line_at
 from hdbgeo.wording import counted
 
 _FOOTER = re.compile(r"total|sum|gesamt|somme|count|rows|records|^\W*(end|eof)\b|^#", re.I)
-_PADDING = re.compile(rb'("[^"\r\n]*")|(?m:^ +| +(?=[ \r\n]|\Z))')
+_VALUE = re.compile(rb"\d[.,:]\d\d")  # which no header has
+_QUOTE, _SPACE, _CR, _LF = b'" \r\n'
+_BYTES_AHEAD = 1 << 14
+_ANGLE = r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]"
 _SPACE_BEFORE_QUOTE = rb'("(?:[^"]|"")*+")|(?<=%s) +(?=")'
 
 
-def read_delimited(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
+def read_delimited(
+    data: bytes, options: ReadOptions, warn: Warn, may_unwrap: bool = True
+) -> list[RawTable]:
     """One table; or, for files that were joined end to end, one for each header that differs."""
     header = find_header(data, options)
     if (tidy := _without_padding(data, header)) is not data:
         data, header = tidy, find_header(tidy, options._replace(separator=header.separator))
-    data, multiline = mend_quotes(data, header, options.multiline, warn)
+    mended, multiline = mend_quotes(data, header, options.multiline, warn)
+    if mended is not data and header.spare:  # the quotes may have been why its rows seemed wider
+        header = find_header(mended, options._replace(separator=header.separator))
+    data = mended
     tables = [_section(data, len(data), header, multiline, options)]
-    if later := list(_later_headers(data, header, tables[0].table, multiline, options)):
+    if may_unwrap and _is_a_whole_header(header.names):
+        lines = [*header.names, *tables[0].table.column(0).to_pylist(), ""]
+        return read_delimited(
+            "\n".join(lines).encode(), options._replace(separator=None), warn, False
+        )
+    if later := list(_later_headers(data, header, tables[0], multiline, options)):
         # A later header's line stays a row of the table above it, with its text.
         tables, stops = [], [*(other.body for other in later), len(data)]
         above = 0
@@ -44,6 +58,12 @@ def read_delimited(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTab
     return tables
 
 
+def _is_a_whole_header(names: list[str]) -> bool:
+    """A spreadsheet that opens a file with the wrong separator puts each line in one cell."""
+    parts = re.split(r"[,;\t|]", names[0]) if len(names) == 1 else []
+    return len(parts) > 2 and bool(named_pairs(parts))
+
+
 def _without_padding(data: bytes, header: Header) -> bytes:
     """Spaces that line up columns, or that stand before a quote, belong to no cell."""
     separator = header.separator.encode()
@@ -51,8 +71,27 @@ def _without_padding(data: bytes, header: Header) -> bytes:
         if separator + b" " not in data[: header.body] or separator + b' "' not in data:
             return data
         return re.sub(_SPACE_BEFORE_QUOTE % re.escape(separator), rb"\1", data)
-    is_padded = b"  " in data or data.startswith(b" ") or re.search(rb"\n | [\r\n]", data)
-    return _PADDING.sub(rb"\1", data) if is_padded else data
+    tidy = np.empty(len(data), np.int8)
+    length = _single_spaces(np.frombuffer(data, np.int8), tidy)
+    return data if length == len(data) else tidy[:length].tobytes()
+
+
+@kernel
+def _single_spaces(data: Bytes, tidy: Bytes) -> int:
+    """Copies the text with one space between a line's cells and none around. Returns its length."""
+    length, is_quoted, before = 0, False, _LF
+    for at in range(len(data)):
+        byte, after = data[at], data[at + 1] if at + 1 < len(data) else _LF
+        starts_line = (before == _LF) | (before == _CR)
+        if (byte == _LF) | (byte == _CR):
+            is_quoted = False
+        elif byte == _QUOTE:
+            is_quoted = not is_quoted and (starts_line | (before == _SPACE) | (before == _QUOTE))
+        is_spare = starts_line | (after == _SPACE) | (after == _LF) | (after == _CR)
+        if byte != _SPACE or is_quoted or not is_spare:
+            tidy[length] = before = byte
+            length += 1
+    return length
 
 
 def _section(
@@ -78,14 +117,17 @@ def _section(
 
 
 def _later_headers(
-    data: bytes, header: Header, table: pa.Table, multiline: Int64s, options: ReadOptions
+    data: bytes, header: Header, raw: RawTable, multiline: Int64s, options: ReadOptions
 ) -> Iterator[Header]:
-    """Those that differ from the one before them."""
+    """Those that differ from the one before them. `raw` is all rows, read by the first header."""
     pairs = [(pair.y, pair.x) for pair in named_pairs(header.names)]
     if options.lat and options.lon and any(header.names):
         y, x = match_column(header.names, options.lat), match_column(header.names, options.lon)
         pairs = [] if y is None or x is None or y == x else [(y, x)]
-    if not pairs or pairs[0][0] >= table.num_columns or not _has_words(table.column(pairs[0][0])):
+    if not pairs or max(pairs[0]) >= raw.table.num_columns:
+        return
+    is_overfull = raw.surplus is not None and (raw.surplus == OVERFULL).any()
+    if not is_overfull and not any(_has_words(raw.table.column(index)) for index in pairs[0]):
         return
     text = np.frombuffer(data, np.uint8)
     starts = 1 + np.flatnonzero(text == (b"\n" if b"\n" in data else b"\r")[0])
@@ -94,38 +136,51 @@ def _later_headers(
         len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(data)
     )
     mentions = np.ones(len(lines), bool)
-    for index, usual in zip(pairs[0], (LAT, LON), strict=True):
+    for index, usual in zip(pairs[0], (rf"{LAT}|\by\b", rf"{LON}|\bx\b"), strict=True):
         pattern = rf"(?i){usual}|\b\Q{header.names[index]}\E\b"
         mentions &= np.asarray(pc.match_substring_regex(lines, pattern))
     known: dict[bytes, Header] = {}
     for line in np.flatnonzero(mentions):
         start, stop = starts[line : line + 2].tolist()
         cell = np.searchsorted(multiline[:, 0], start) - 1
-        cells = data[start:stop].removeprefix("\ufeff".encode())
-        if (cell >= 0 and start <= multiline[cell, 1]) or re.search(rb"\d[.,:]\d\d", cells):
+        cells = data[start:stop].replace("\ufeff".encode(), b"")
+        if _VALUE.search(cells):
+            cells = _header_after_row(cells, header)
+        if not cells or (cell >= 0 and start <= multiline[cell, 1]):
             continue
         other = known.get(cells) or known.setdefault(cells, find_header(cells, options))
         is_header = other.is_named and not any(map(looks_numeric, other.names))
-        if is_header and (other.names, other.separator) != (header.names, header.separator):
+        if not is_header or (other.names, other.separator) == (header.names, header.separator):
+            continue
+        # A remark may mention lat and lon too, but then the rows go on as before.
+        below = next(filter(_VALUE.search, data[stop : stop + _BYTES_AHEAD].splitlines()), b"")
+        if gives_fix(other, below) or not gives_fix(header, below):
             header = other._replace(body=stop)
             yield header
 
 
+def _header_after_row(line: bytes, header: Header) -> bytes:
+    """Where the file above lacked its last line end, the next header goes on in the same line."""
+    separator = header.separator.encode()
+    parts = line.split(separator, len(header.names) - 1)
+    last_cell, _, rest = parts[-1].partition(separator)
+    names = [name.encode() for name in header.names if last_cell.endswith(name.encode())]
+    if not rest or _VALUE.search(rest):
+        return b""
+    return max(names, key=len, default=last_cell.lstrip(b"-.0123456789")) + separator + rest
+
+
 def _has_words(cells: pa.ChunkedArray) -> bool:
     """Whether any cell is missing, or has no digits and yet says something."""
-    lettered = (
-        chunk for chunk in cells.chunks if bytes_of(chunk).view(np.uint8).max(initial=0) > ord("9")
-    )
-    for chunk in lettered:
+    for chunk in filter(_has_letters, cells.chunks):
         words = chunk.filter(pc.invert(is_blank(chunk)))
-        if (
-            bytes_of(words).view(np.uint8).max(initial=0) > ord("9")
-            and not pc.all(
-                pc.match_substring_regex(words, r"^[^A-Za-z]*[NSEW]?[^A-Za-z]*[0-9]")
-            ).as_py()
-        ):
+        if _has_letters(words) and not pc.all(pc.match_substring_regex(words, _ANGLE)).as_py():
             return True
     return cells.null_count > 0
+
+
+def _has_letters(cells: pa.Array) -> bool:
+    return bool(bytes_of(cells).view(np.uint8).max(initial=0) > ord("9"))
 
 
 def _refuse_cut_last_row(data: bytes, table: pa.Table, surplus: Int32s | None) -> None:
