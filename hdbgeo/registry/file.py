@@ -1,9 +1,7 @@
 """The registry as a GeoJSON file: one stop a line, oldest first."""
 
-import contextlib
-import fcntl
-import os
-from collections.abc import Callable, Iterator
+import math
+from collections import Counter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,53 +10,18 @@ from msgspec import Raw, Struct
 
 from hdbgeo.errors import InputError
 from hdbgeo.positions.systems import system_key
-from hdbgeo.tables.columns import free_name
+from hdbgeo.registry import migration
+from hdbgeo.registry.ledger import ENTRY_WIDTH
+from hdbgeo.registry.listing import as_listed
+from hdbgeo.registry.migration import NULL, SHOWN
+from hdbgeo.registry.records import STATES, VERSION, History, Registry, State, Stop, StopId
+from hdbgeo.times.dates import DAY_S
 
-VERSION = 1
 _MEMBER = "hdbgeo_registry"
 # Most GIS programs drop a collection's own members when they save, so the first stop has a copy.
 _COPY = "hdbgeo_state"
-_NULL = Raw(b"null")
-
-StopId = int | str
-
-
-class State(Struct):
-    version: int = VERSION
-    next_id: int = 1
-    runs: list[str] = []  # a digest of each run's clusters; run n is runs[n - 1]
-
-
-class Record(Struct):
-    """The properties that hdbgeo keeps."""
-
-    stop_id: StopId | None = None
-    group: str | int | float | None = None
-    runs_seen: int | None = None
-    total_count: int | None = None
-    radius_m: float | None = None
-    first_seen: str | None = None
-    last_seen: str | None = None
-    last_run: int | None = None
-    last_cluster: int | None = None
-    merged_into: StopId | None = None
-    split_from: StopId | None = None
-    pinned: bool | None = None
-
-
-class Stop(Struct):
-    lon: float
-    lat: float
-    record: Record
-    height: list[float] = []
-    properties: dict[str, Raw] = {}  # people's own, exactly as written
-    members: dict[str, Raw] = {}
-
-
-class Registry(Struct):
-    state: State = msgspec.field(default_factory=State)
-    stops: list[Stop] = []
-    members: dict[str, Raw] = {}
+_HISTORY = "hdbgeo_history"
+_MARK = "keep "  # before JSON in a text, so that GDAL does not rewrite it
 
 
 class _Point(Struct):
@@ -66,19 +29,15 @@ class _Point(Struct):
     coordinates: list[float]
 
 
-@contextlib.contextmanager
-def locked(path: str, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Keeps other jobs out. The lock is on the folder, because the file gets replaced."""
-    folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            on_wait()
-            fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
+class _Identity(Struct):
+    stop_id: StopId | float | None = None
+    pinned: bool | float | str | None = None  # with gaps, other programs make numbers or text of it
+
+
+_decode_point = msgspec.json.Decoder(_Point | None).decode
+_decode_properties = msgspec.json.Decoder(dict[str, Raw] | None).decode
+_decode_identity = msgspec.json.Decoder(_Identity).decode
+_decode_history = msgspec.json.Decoder(History).decode
 
 
 def read_registry(path: str) -> Registry:
@@ -107,86 +66,124 @@ def _parse(text: str) -> Registry:
         if system and system_key(dict(system["properties"])["name"]):
             raise ValueError("its coordinates are not in WGS 84 (EPSG:4326)")
 
-    stops = []
-    for number, feature in enumerate(
-        msgspec.json.decode(members.pop("features"), type=list[dict[str, Raw]]), 1
-    ):
+    features = msgspec.json.decode(members.pop("features"), type=list[dict[str, Raw]])
+    properties = [_decode_properties(f.pop("properties", b"null")) or {} for f in features]
+    states += [_state(copy) for own in properties if (copy := _marked(own, _COPY))]
+    state = max(states, key=lambda state: (state.next_batch, state.next_id), default=State())
+    batches, stops = {batch.number for batch in state.batches}, []
+    for number, (feature, own) in enumerate(zip(features, properties, strict=True), 1):
         try:
-            stops.append(_stop(feature, states))
+            stops.append(_stop(feature, own, batches))
         except (ValueError, KeyError, msgspec.DecodeError) as error:
             raise ValueError(f"feature {number}: {error}") from None
-    seen = set()
-    for stop_id in (str(stop.record.stop_id) for stop in stops if stop.record.stop_id is not None):
-        if stop_id in seen:
-            raise ValueError(f"two stops have the stop_id {stop_id!r}")
-        seen.add(stop_id)
-    state = max(states, key=lambda state: (len(state.runs), state.next_id), default=State())
-    return Registry(state, stops, members)
+    ids = Counter(str(stop.stop_id) for stop in stops if stop.stop_id is not None)
+    if twice := [stop_id for stop_id, count in ids.items() if count > 1]:
+        raise ValueError(f"two stops have the stop_id {twice[0]!r}")
+    has_lost_state = not states and any(stop.history.days for stop in stops)
+    if has_lost_state:
+        state.closed = _span_seen([stop.history for stop in stops if stop.state])
+    return Registry(state, stops, members, has_lost_state)
+
+
+def _span_seen(histories: list[History]) -> list[tuple[float, float]]:
+    days = [day for h in histories for day in (h.first, h.last) if day is not None]
+    return [(min(days) * DAY_S, (max(days) + 1) * DAY_S - 0.001)] if days else []
+
+
+def _marked(properties: dict[str, Raw], key: str) -> str:
+    text = msgspec.json.decode(properties.pop(key, NULL), type=str | None)
+    return (text or "").removeprefix(_MARK)
 
 
 def _state(text: Raw | str) -> State:
+    """Of version 1, only `next_id` still means anything."""
     version = msgspec.json.decode(text, type=dict[str, Any])["version"]
     if isinstance(version, int) and version > VERSION:
         raise ValueError(f"it has format version {version}, from a newer hdbgeo. Upgrade hdbgeo")
-    return msgspec.json.decode(text, type=State)
+    return msgspec.structs.replace(msgspec.json.decode(text, type=State), version=VERSION)
 
 
-_decode_point = msgspec.json.Decoder(_Point).decode
-_decode_properties = msgspec.json.Decoder(dict[str, Raw] | None).decode
-# Not strict: a column of integers with gaps comes back from other programs as floats.
-_decode_record = msgspec.json.Decoder(Record, strict=False).decode
-
-
-def _stop(feature: dict[str, Raw], states: list[State]) -> Stop:
-    lon, lat, *height = _decode_point(feature.pop("geometry")).coordinates
+def _stop(feature: dict[str, Raw], properties: dict[str, Raw], batches: set[int]) -> Stop:
+    point = _decode_point(feature.pop("geometry"))
+    lon, lat, *height = point.coordinates if point else (math.nan, math.nan)
     if abs(lon) > 180 or abs(lat) > 90:
         raise ValueError(f"{lon}, {lat} is not a longitude and latitude")
-    properties = _decode_properties(feature.pop("properties", b"null")) or {}
     if "outlier_score" in properties:
         raise ValueError("it is a labeled point, not a stop")
-    if _COPY in properties and (
-        copy := msgspec.json.decode(properties.pop(_COPY), type=str | None)
-    ):
-        states.append(_state(copy.partition(" ")[2]))
-    if properties.get("last_run", _NULL) == _NULL:
-        properties = _adopt(properties, feature.get("id", _NULL))
-    kept = {key: properties.pop(key) for key in Record.__struct_fields__ if key in properties}
-    record = _decode_record(msgspec.json.encode(kept))
-    record.stop_id = None if record.stop_id == "" else record.stop_id
-    if min(record.runs_seen or 0, record.total_count or 0, record.radius_m or 0) < 0:
-        raise ValueError("a count or a radius is negative")
+    pinned = _truth(_identity(properties).pinned)
+    state = None
+    if kept := _marked(properties, _HISTORY):
+        history = _history(kept, properties, batches)
+        state = msgspec.json.decode(properties.get("state", NULL), type=str | None)
+    elif properties.get("last_run", NULL) != NULL:
+        history = migration.from_version_1(properties, bool(pinned))
+    else:
+        history, pinned = migration.adopt(properties, feature.get("id", NULL)), pinned is not False
+    stop_id = _identity(properties).stop_id
+    if isinstance(stop_id, float):
+        stop_id = int(stop_id) if stop_id.is_integer() else str(stop_id)
+    for key in "stop_id", "pinned", *SHOWN:
+        properties.pop(key, None)
     members = {key: value for key, value in feature.items() if key not in ("type", "bbox")}
-    return Stop(lon, lat, record, height, properties, members)
+    stop_id = None if stop_id == "" else stop_id
+    stop = Stop(lon, lat, stop_id, history, bool(pinned), state, {}, height, properties, members)
+    if point is None and not as_listed(stop, ()).may_lack_position:
+        raise ValueError("it has no position")
+    return stop
 
 
-def _adopt(properties: dict[str, Raw], feature_id: Raw) -> dict[str, Raw]:
-    """Of a stop that people entered: find its id, and move what has one of our names aside."""
-    ours = set(Record.__struct_fields__) - {"stop_id", "pinned"}
-    adopted = {}
-    for key, value in properties.items():
-        if key.lower() == "stop_id" and "stop_id" not in properties:
-            key = "stop_id"
-        elif key in ours and value != _NULL:
-            key = free_name(key, properties.__contains__)
-        adopted[key] = value
-    if "stop_id" not in adopted and bytes(feature_id).startswith(b'"'):  # a number is only a row's
-        adopted["stop_id"] = feature_id
-    return adopted
+def _identity(properties: dict[str, Raw]) -> _Identity:
+    keys = (key for key in _Identity.__struct_fields__ if key in properties)
+    return _decode_identity(msgspec.json.encode({key: properties[key] for key in keys}))
+
+
+def _truth(value: bool | float | str | None) -> bool | None:
+    if not isinstance(value, str):
+        return None if value is None else bool(value)
+    meanings = {"": None, "true": True, "1": True, "1.0": True}
+    meanings |= dict.fromkeys(("false", "0", "0.0"), False)
+    if value.lower() not in meanings:
+        raise ValueError(f"pinned is {value!r}, but must be true or false")
+    return meanings[value.lower()]
+
+
+def _history(text: str, properties: dict[str, Raw], batches: set[int]) -> History:
+    history = _decode_history(text)
+    entries = history.entries
+    is_sane = not len(entries) % ENTRY_WIDTH and max(map(abs, entries), default=0) < 2**62
+    if not (is_sane and 0 <= history.standing.state < len(STATES)):
+        raise ValueError(f"its {_HISTORY} is damaged")
+    if batches.issuperset(entries[::ENTRY_WIDTH]):
+        return history
+    # The days of its entries are no longer known, but its properties have their sums.
+    summed = migration.from_figures(properties)
+    figures = {key: getattr(summed, key) for key in ("standing", "count", "days", "first", "last")}
+    return msgspec.structs.replace(history, entries=[], **figures)
 
 
 def registry_bytes(registry: Registry) -> bytes:
-    # The prefix keeps GDAL from taking the text for JSON and rewriting it.
-    copy = {_COPY: "keep " + msgspec.json.encode(registry.state).decode()}
+    copy = {_COPY: _MARK + msgspec.json.encode(registry.state).decode()}
     head = {"type": "FeatureCollection", _MEMBER: registry.state, **registry.members}
+    # GDAL makes a column of mixed types into JSON.
+    as_text = any(isinstance(stop.stop_id, str) for stop in registry.stops)
     lines: list[bytes] = []
     for stop in registry.stops:
-        record = {k: v for k, v in msgspec.structs.asdict(stop.record).items() if v is not None}
-        record |= stop.properties | ({} if lines else copy)
+        history, point = stop.history, [stop.lon, stop.lat, *stop.height]
+        ours = {
+            "stop_id": str(stop.stop_id) if as_text else stop.stop_id,
+            "state": stop.state,
+            **stop.figures,
+            "radius_m": history.radius_m or None,
+            "group": history.group,
+            "pinned": stop.pinned,
+        }
+        properties = {key: value for key, value in ours.items() if value is not None}
+        kept = {_HISTORY: _MARK + msgspec.json.encode(history).decode()}
         feature = {
             "type": "Feature",
             **stop.members,
-            "properties": record,
-            "geometry": {"type": "Point", "coordinates": [stop.lon, stop.lat, *stop.height]},
+            "properties": properties | stop.properties | ({} if lines else copy) | kept,
+            "geometry": None if math.isnan(stop.lat) else {"type": "Point", "coordinates": point},
         }
         lines.append(_one_line(feature))
     return _one_line(head)[:-1] + b',"features":[\n' + b",\n".join(lines) + b"\n]}\n"

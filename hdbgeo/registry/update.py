@@ -1,161 +1,247 @@
-"""Enters one run's clusters into the registry."""
+"""Enters one run into the registry."""
 
+import datetime
 import hashlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int64s
-from hdbgeo.core.sphere import to_degrees
-from hdbgeo.registry.file import Record, Registry, Stop, StopId
-from hdbgeo.registry.matching import Matches, Places, match, vectors_m
+from hdbgeo.arrays import Bools, Floats, Int64s
+from hdbgeo.core.cloud import on_sphere
+from hdbgeo.errors import Warn
+from hdbgeo.known.anchors import ANY_GROUP, Anchors, Sighting
+from hdbgeo.known.guiding import Guided, Limits, guide
+from hdbgeo.known.matching import match
+from hdbgeo.known.roster import Roster
+from hdbgeo.registry import batching, evidence, judging, ledger, listing
+from hdbgeo.registry.batching import Plan, Rows
+from hdbgeo.registry.ledger import FOUND, SURE, UNSEEN, Entries
+from hdbgeo.registry.records import History, Registry, Standing, Stop
+from hdbgeo.wording import counted
 
-_OWN_STOP_RADIUS_M = 25.0  # vehicles halt some way from a surveyed pole
-_FULL_EVIDENCE = 30  # more points than this make a run's centre no surer
-_MEMORY_RUNS = 30  # so that a stop that really moves is followed
-_MOST_PULL_M = 3.0
-
-
-class Sighting(NamedTuple):
-    """One run's clusters."""
-
-    lat: Floats
-    lon: Floats
-    radius_m: Floats
-    size: Int64s
-    groups: list[str] | None
-    date: str
+_SURE = 0.5
+_RADIUS_MEMORY = 0.2
+# What GDAL adds to text that it has taken for a time or a date.
+_GDAL_ENDINGS = ("", ":00", "T00:00:00")
 
 
-class Entry(NamedTuple):
-    ids: list[StopId | None]  # for each cluster
-    names: list[str | None]
-    new_stops: int
-    changed: bool
+class Run(NamedTuple):
+    seen: Sighting
+    limits: Limits
+    rows: Rows
+    row_of: Int64s  # for each visit
+    groups: list[str] | None = None  # each group's name
+    names: list[str | None] | None = None  # what the log calls each found stop
+    date: datetime.date | None = None
+    replace: bool = False
 
 
-def enter(registry: Registry, run: Sighting) -> Entry:
-    """Update the registry, unless it has seen this very run before."""
-    state, stops = registry.state, registry.stops
-    known, has_nameless = len(stops), any(stop.record.stop_id is None for stop in stops)
-    _give_ids(registry)
-    columns = run.lat.round(7), run.lon.round(7), run.size
-    digest = hashlib.sha256(msgspec.json.encode([[c.tolist() for c in columns], run.groups]))
-    name = digest.hexdigest()[:12]
-    is_new = name not in state.runs
-    if is_new:
-        state.runs.append(name)
-    number = state.runs.index(name) + 1
-    # The same run again gets the same ids, as far as no later run has seen those stops.
-    settled = {
-        cluster: index
-        for index, stop in enumerate([] if is_new else stops)
-        if (cluster := stop.record.last_cluster) is not None
-        and stop.record.last_run == number
-        and 0 <= cluster < len(run.lat)
+def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
+    """A run that was entered before gets its ids, and changes nothing."""
+    stops, state = registry.stops, registry.state
+    listing.give_ids(registry)
+    known, entries = len(stops), ledger.entries_of(stops)
+    judging.judge(registry, entries)
+    before = [stop.state for stop in stops]
+    served = np.flatnonzero([listing.as_listed(stop, ()).takes_rides for stop in stops])
+    anchors = _anchors([stops[index] for index in served], run.groups)
+
+    digest = _digest(run, anchors)
+    plan = Plan([], np.empty(0, np.int64), [], 0)
+    if run.replace or all(batch.run != digest for batch in state.batches):
+        shared = _has_same_stops(registry, entries, run, anchors, served)
+        plan = batching.plan(state, run.rows, digest, run.date, run.replace, shared)
+    guided = guide(run.seen, anchors, run.limits._replace(allows_new=bool(plan.batches)))
+    index = np.append(served, -1)[guided.anchor]
+    if plan.batches:
+        index = _add_new(registry, guided, index)
+        _note_found(registry, run, guided, index)
+        entries = entries.only(~entries.of(plan.replaced))
+        entries = entries.joined(_evidence(stops, run, plan, guided, index))
+        _record(registry, entries, plan)
+    _warn_of(plan, run, guided, warn)
+
+    shown = [stops[at] for at in index]
+    changes = zip(stops, before + [None] * (len(stops) - known), strict=True)
+    changed = [stop for stop, earlier in changes if stop.state != earlier]
+    new_stops = len(stops) - known
+    if plan.batches:
+        kept = set(index.tolist())
+        registry.stops = [
+            stop for at, stop in enumerate(stops) if at in kept or not judging.is_forgotten(stop, state)
+        ]
+    return Roster(
+        guided,
+        listing.id_column(registry, shown),
+        [listing.name_of(stop) for stop in shown],
+        np.array([stop.history.is_listed for stop in shown], bool),
+        [listing.as_listed(s, state.columns) for s in registry.stops if s.state == "active"],
+        [stop.state or "" for stop in shown],
+        _account(registry, plan, changed, new_stops),
+    )
+
+
+def _group_codes(stops: list[Stop], groups: list[str] | None) -> list[int]:
+    codes = {
+        name + ending: code
+        for ending in reversed(_GDAL_ENDINGS)
+        for code, name in enumerate(groups or [])
     }
-    found = match(*_places(run, stops), settled)
-    if is_new:
-        stop_of = _add_and_link(registry, run, found)
-        _record(stops, stop_of, run, number)
-    else:
-        stop_of = np.where(found.stop_of >= 0, found.stop_of, found.best_stop)
-    chosen = [stops[index] if index >= 0 else None for index in stop_of]
-    return Entry(
-        [stop and stop.record.stop_id for stop in chosen],
-        [stop and _name(stop) for stop in chosen],
-        len(stops) - known,
-        is_new or has_nameless,
-    )
-
-
-def _places(run: Sighting, stops: list[Stop]) -> tuple[Places, Places]:
-    codes = {group: code for code, group in enumerate(dict.fromkeys(run.groups or []))}
-    groups = np.array([codes[group] for group in run.groups] if run.groups else [0] * len(run.lat))
-
-    def describe(stop: Stop) -> tuple[float, ...]:
-        seen = stop.record
-        radius = _OWN_STOP_RADIUS_M if _is_pinned(seen) else seen.radius_m or 0
-        size = (seen.total_count or 1) / seen.runs_seen if seen.runs_seen else np.inf
-        group = -1 if seen.group is None or not codes else codes.get(str(seen.group), len(codes))
-        return stop.lat, stop.lon, max(radius, seen.radius_m or 0), size, group
-
-    known = np.array([describe(stop) for stop in stops]).reshape(-1, 5)
-    return Places(run.lat, run.lon, run.radius_m, run.size, groups), Places(*known.T)
-
-
-def _is_pinned(record: Record) -> bool:
-    """A stop that people entered stays where they put it, unless they say otherwise."""
-    return not record.runs_seen if record.pinned is None else record.pinned
-
-
-def _give_ids(registry: Registry) -> None:
-    """New ids are numbers above all earlier ones; as text if people's own ids are text."""
-    records = [stop.record for stop in registry.stops]
-    ids = [record.stop_id for record in records if record.stop_id is not None]
-    numbers = [int(text) for text in map(str, ids) if text.isdecimal() and len(text) < 18]
-    registry.state.next_id = max(registry.state.next_id, max(numbers, default=0) + 1)
-    as_text = any(isinstance(stop_id, str) for stop_id in ids)
-    for record in records:
-        if record.stop_id is None:
-            record.stop_id = str(registry.state.next_id) if as_text else registry.state.next_id
-            registry.state.next_id += 1
-
-
-def _add_and_link(registry: Registry, run: Sighting, found: Matches) -> Int64s:
-    """Add a stop for each cluster without one, and note splits and merges. Returns their stops."""
-    stops, stop_of = registry.stops, found.stop_of.copy()
-    for cluster in np.flatnonzero(stop_of < 0):
-        origin = found.best_stop[cluster]
-        record = Record(split_from=stops[origin].record.stop_id if origin >= 0 else None)
-        stop_of[cluster] = len(stops)
-        stops.append(Stop(float(run.lon[cluster]), float(run.lat[cluster]), record))
-    _give_ids(registry)
-    for index in np.setdiff1d(np.flatnonzero(found.best_cluster >= 0), stop_of):
-        if not _is_pinned(stops[index].record):
-            stops[index].record.merged_into = stops[
-                stop_of[found.best_cluster[index]]
-            ].record.stop_id
-    for index in found.stop_of[found.stop_of >= 0]:
-        stops[index].record.pinned = _is_pinned(stops[index].record) or None
-    return stop_of
-
-
-def _record(stops: list[Stop], stop_of: Int64s, run: Sighting, number: int) -> None:
-    """A position is a running mean, in which one run pulls by no more than a few metres."""
-    seen = [stops[index] for index in stop_of]
-    known = [
-        (s.lat, s.lon, s.record.radius_m, s.record.runs_seen, s.record.total_count) for s in seen
+    return [
+        ANY_GROUP
+        if groups is None or stop.history.group is None or stop.history.is_own
+        else codes.get(stop.history.group, len(groups))
+        for stop in stops
     ]
-    lat, lon, radius, runs, total = np.nan_to_num(np.array(known, float)).reshape(-1, 5).T
-    evidence = np.minimum(run.size, _FULL_EVIDENCE)
-    before = np.minimum(total / np.maximum(runs, 1), _FULL_EVIDENCE) * np.minimum(
-        runs, _MEMORY_RUNS
+
+
+def _anchors(stops: list[Stop], groups: list[str] | None) -> Anchors:
+    def column(values: list[Any], kind: type = float) -> Any:
+        return np.array(values, kind)
+
+    counts, days = (column([s.figures[key] for s in stops]) for key in ("total_count", "days_seen"))
+    is_active = column([stop.state == "active" for stop in stops], bool)
+    # A stop whose days were all replaced has no size, but still comes before no stop at all.
+    size = np.where(days > 0, counts / np.maximum(days, 1), np.where(is_active, np.inf, 0.01))
+    return Anchors(
+        column([stop.lat for stop in stops]),
+        column([stop.lon for stop in stops]),
+        column(_group_codes(stops, groups), np.int32),
+        column([None if stop.pinned else stop.history.heading for stop in stops]),
+        column([stop.history.radius_m for stop in stops]),
+        size,
+        column([stop.pinned for stop in stops], bool),
+        column([stop.history.is_listed for stop in stops], bool),
+        is_active,
     )
-    share = evidence / (before + evidence)
-    old = vectors_m(lat, lon)
-    pull = vectors_m(run.lat, run.lon) - old
-    pull *= (share * _MOST_PULL_M / np.maximum(np.linalg.norm(pull, axis=1), _MOST_PULL_M))[:, None]
-    lat, lon = (angle.round(7).tolist() for angle in to_degrees(*(old + pull).T))
-    # Stragglers can blow up one run's radius.
-    today = np.where(runs > 0, np.minimum(run.radius_m, 2 * radius + _MOST_PULL_M), run.radius_m)
-    radii = (radius + share * (today - radius)).round(1).tolist()
-
-    for cluster, (stop, count) in enumerate(zip(seen, run.size.tolist(), strict=True)):
-        record = stop.record
-        if not record.pinned:
-            stop.lat, stop.lon = lat[cluster], lon[cluster]
-        record.group = run.groups[cluster] if run.groups else record.group
-        record.radius_m, record.merged_into = radii[cluster], None
-        record.runs_seen = (record.runs_seen or 0) + 1
-        record.total_count = (record.total_count or 0) + count
-        record.first_seen, record.last_seen = record.first_seen or run.date, run.date
-        record.last_run, record.last_cluster = number, cluster
 
 
-def _name(stop: Stop) -> str | None:
-    for key in "stop_name", "name":
-        if key in stop.properties and (name := msgspec.json.decode(stop.properties[key])):
-            return str(name)
-    return None
+def _digest(run: Run, anchors: Anchors) -> str:
+    """Of all that decides the counts: the rows, what was found in them, and people's stops."""
+    placed = run.seen.placed
+    found = placed.lat.round(7), placed.lon.round(7), placed.totals(run.seen.cloud.weights)
+    fixed = sorted(np.column_stack(anchors[:2])[anchors.is_fixed].round(7).tolist())
+    date = None if run.rows.times else run.date
+    parts = batching.checksum(run.rows), [c.tolist() for c in found], run.groups, fixed, date
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:12]
+
+
+def _has_same_stops(
+    registry: Registry, entries: Entries, run: Run, anchors: Anchors, served: Int64s
+) -> Bools:
+    """For each batch, whether most of its visits were at stops that this run has found."""
+    batches = registry.state.batches
+    if run.rows.times or not run.date:  # it matters only for a date without times
+        return np.ones(len(batches), bool)
+    matched = match(run.seen, anchors).anchor
+    votes = np.where(np.isin(entries.stop, served[matched[matched >= 0]]), 1, -1) * entries.visits
+    return np.array([votes[entries.batch == batch.number].sum() >= 0 for batch in batches], bool)
+
+
+def _add_new(registry: Registry, guided: Guided, index: Int64s) -> Int64s:
+    new, placed = np.flatnonzero(index < 0), guided.placed
+    index[new] = len(registry.stops) + np.arange(len(new))
+    for lat, lon in zip(placed.lat[new].round(7), placed.lon[new].round(7), strict=True):
+        registry.stops.append(Stop(float(lon), float(lat), None, History(Standing(), found_at=0)))
+    listing.give_ids(registry)
+    return index
+
+
+def _note_found(registry: Registry, run: Run, guided: Guided, index: Int64s) -> None:
+    placed = run.seen.placed
+    for at, found in zip(index.tolist(), guided.found.tolist(), strict=True):
+        if found < 0:
+            continue
+        stop, radius_m = registry.stops[at], float(run.seen.radius_m[found])
+        history, heading = stop.history, float(placed.heading[found])
+        if history.radius_m:  # stragglers can blow up one run's radius
+            change = min(radius_m - history.radius_m, history.radius_m + 3)
+            radius_m = history.radius_m + _RADIUS_MEMORY * change
+        history.radius_m = round(radius_m, 1)
+        history.heading = history.heading if np.isnan(heading) else float(round(heading) % 360)
+        if run.groups and not stop.pinned:
+            history.group = run.groups[placed.group[found]]
+        if run.names:
+            history.name = run.names[found] or history.name
+
+
+def _evidence(stops: list[Stop], run: Run, plan: Plan, guided: Guided, index: Int64s) -> Entries:
+    placed, is_found = run.seen.placed, guided.found >= 0
+    lat, lon = _positions(stops)
+    # No visit is in the group that a row without a position, or a station, gets here.
+    codes = np.array(_group_codes(stops, run.groups), np.int32)
+    takes_rides = [listing.as_listed(stop, ()).takes_rides for stop in stops]
+    codes[~np.array(takes_rides, bool)] = len(run.groups or [""])
+    places = on_sphere(np.nan_to_num(lat), np.nan_to_num(lon), groups=codes)
+    found = on_sphere(places.keys[0].copy(), places.keys[1].copy(), groups=codes)
+    at, own = index[is_found], guided.found[is_found]
+    found.keys[0][at], found.keys[1][at] = placed.lat[own], placed.lon[own]
+    sighting = np.full(len(stops), UNSEEN)
+    sighting[at] = np.where(placed.confidence[own] < _SURE, FOUND, SURE)
+    return evidence.gather(
+        evidence.Tonight(
+            run.seen.cloud,
+            np.append(index, -1)[guided.placed.stop_of],
+            plan.batch_of[run.row_of],
+            np.append(run.seen.radius_m, 1e9)[placed.stop_of] if run.rows.are_summaries else None,
+            places,
+            found,
+            sighting,
+            np.array([stop.state == "active" for stop in stops], bool),
+        )
+    )
+
+
+def _record(registry: Registry, entries: Entries, plan: Plan) -> None:
+    state, stops = registry.state, registry.stops
+    earlier = {batch.day for batch in state.batches}
+    state.batches = [batch for batch in state.batches if batch not in plan.replaced] + plan.batches
+    state.batches.sort(key=lambda batch: (batch.start, batch.number))
+    state.next_batch += len(plan.batches)
+    state.days_entered += len({batch.day for batch in plan.batches} - earlier)
+    for at in np.unique(entries.stop[entries.of(plan.batches) & (entries.sighting != UNSEEN)]):
+        if stops[at].history.found_at is not None:
+            stops[at].history.found_at = state.days_entered
+
+    is_free = np.array([not stop.pinned for stop in stops], bool)
+    places, entries = evidence.settle(entries, *_positions(stops), is_free)
+    entries = judging.close_old_days(registry, entries)
+    judging.judge(registry, entries)
+    ledger.store(entries, stops)
+    for stop, lat, lon in zip(stops, *(key.tolist() for key in places.keys), strict=True):
+        stop.lat, stop.lon = lat, lon
+        if stop.state == "active":
+            stop.history.found_at = None  # its id may be in use by now, so it stays for good
+
+
+def _positions(stops: list[Stop]) -> tuple[Floats, Floats]:
+    return np.array([s.lat for s in stops], float), np.array([s.lon for s in stops], float)
+
+
+def _warn_of(plan: Plan, run: Run, guided: Guided, warn: Warn) -> None:
+    lost = np.count_nonzero((run.seen.placed.stop_of >= 0) & (guided.placed.stop_of < 0))
+    if lost and not plan.batches:
+        warn(
+            f"these rows were entered before, and the registry has no stop for {lost:,} of them "
+            "now. --replace enters them anew"
+        )
+    had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
+    if has < had / 2 and not run.replace:
+        warn(f"in the registry, {counted(has, 'row')} took the place of {had:,} of the same time")
+
+
+def _account(registry: Registry, plan: Plan, changed: list[Stop], new_stops: int) -> dict[str, Any]:
+    def ids(state: str) -> Any:
+        return listing.id_column(registry, [s for s in changed if s.state == state]).to_pylist()
+
+    return {
+        "stops": len(registry.stops),
+        "new_stops": new_stops,
+        "active_stops": sum(stop.state == "active" for stop in registry.stops),
+        "became_active": ids("active"),
+        "became_lapsed": ids("lapsed"),
+        "days_entered": [judging.date_text(d) for d in sorted({b.day for b in plan.batches})],
+        "days_replaced": [judging.date_text(d) for d in sorted({b.day for b in plan.replaced})],
+        "rows_passed_over": plan.passed_over,
+    }

@@ -1,0 +1,128 @@
+"""Reads a file of stops, for `--known` and for `snap --to`."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdbgeo.arrays import Bools, Floats
+from hdbgeo.errors import InputError, Warn, ignore
+from hdbgeo.formats.read.inputs import pieces_of
+from hdbgeo.known.records import GTFS_FIELDS, Listed
+from hdbgeo.log.assembly import Log, review
+from hdbgeo.log.loading import read_log
+from hdbgeo.positions.names import words
+from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.columns import Column, columns_of
+from hdbgeo.tables.groups import group_names
+from hdbgeo.tables.json_values import unpacked
+from hdbgeo.tables.lookup import listing
+from hdbgeo.tables.numbers import read_numbers
+from hdbgeo.tables.text import text_of
+from hdbgeo.wording import counted
+
+# From the surest on.
+_IDS = "stop ?id", "(station|dock|place|site) ?id", "id", r"(\w+ )?(id|code|ref|number)", "cluster"
+_NAMES = "stop ?name", "(station|dock|place|site) ?name", "name", r"common ?name|title|label"
+_CODES = "location_type", "wheelchair_boarding", "stop_access"
+
+
+class StopFile(NamedTuple):
+    name: str
+    lat: Floats
+    lon: Floats
+    table: pa.Table
+
+    def columns(self) -> dict[str, Column]:
+        return {column.name: column for column in columns_of(self.table)}
+
+    def in_service(self) -> Bools:
+        """All rows but a registry's stops that are not active."""
+        columns = self.columns()
+        if "merged_into" in columns and "hdbgeo_history" not in columns:  # format version 1
+            return np.asarray(pc.equal(text_of(columns["merged_into"]).fill_null(""), ""))
+        if "state" in columns:
+            idle = pa.array(["provisional", "lapsed"])
+            return ~np.asarray(pc.is_in(text_of(columns["state"]), idle))
+        return np.ones(len(self.lat), bool)
+
+    def takes_rides(self) -> Bools:
+        """In GTFS, vehicles halt at type 0 only."""
+        kind = self.columns().get("location_type")
+        is_stop = ~(read_numbers(kind)[0] > 0) if kind else True
+        return self.in_service() & ~np.isnan(self.lat) & is_stop
+
+
+def read_stop_file(path: str, options: ReadOptions) -> StopFile:
+    return stop_file_of(path, read_log(pieces_of((path,), None, ignore), options, ignore))
+
+
+def stop_file_of(name: str, log: Log) -> StopFile:
+    review(log.provenance, False, ignore)  # whoever uses the rows tells of the unusable ones
+    return StopFile(name, *log.ends[0][:2], unpacked(log.table))
+
+
+def read_known(path: str, warn: Warn) -> list[Listed]:
+    """A list was surveyed, so a round position in it is a true one."""
+    return listed_in(read_stop_file(path, ReadOptions(keep_round=True)), warn)
+
+
+def listed_in(file: StopFile, warn: Warn) -> list[Listed]:
+    """In the file's order."""
+    if not len(file.lat):
+        raise InputError(f"{file.name} holds no stops")
+    cells = {name: _texts(name, column) for name, column in _gtfs_columns(file).items()}
+    rows = zip(file.lat.tolist(), file.lon.tolist(), zip(*cells.values(), strict=True), strict=True)
+    stops = []
+    for (lat, lon, values), in_service in zip(rows, file.in_service(), strict=True):
+        row = dict(zip(cells, values, strict=True))
+        if in_service and any(values):
+            stops.append(Listed(row["stop_id"], lat, lon, row))
+    usable = [
+        stop
+        for stop in stops
+        if stop.stop_id.strip() and (stop.may_lack_position or not np.isnan(stop.lat))
+    ]
+    if lost := len(file.lat[file.in_service()]) - len(usable):
+        warn(f"{file.name} has {counted(lost, 'stop')} without an id or a position, left out here")
+    for stop_id, count in Counter(stop.stop_id for stop in usable).most_common(1):
+        if count > 1:
+            raise InputError(f"{file.name}: {count:,} stops have the id {stop_id!r}")
+    return usable
+
+
+def _gtfs_columns(file: StopFile) -> dict[str, Column]:
+    """A stops.txt keeps all its columns. Another file gives those that GTFS has a name for."""
+    columns = file.columns()
+    is_gtfs = {"stop_id", "stop_lat", "stop_lon"} <= columns.keys()
+    kept = {
+        name: column
+        for name, column in columns.items()
+        if name in GTFS_FIELDS or (is_gtfs and not name.startswith("hdbgeo_"))
+    }
+    for name, patterns in ("stop_id", _IDS), ("stop_name", _NAMES):
+        fitting = (
+            column
+            for pattern in patterns
+            for column in columns.values()
+            if re.fullmatch(pattern, " ".join(words(column.name)))
+        )
+        if name not in kept and (column := next(fitting, None)):
+            kept[name] = column
+    if "stop_id" not in kept:
+        raise InputError(
+            f"{file.name} has no column of ids, such as stop_id or id. {listing(file.table)}"
+        )
+    return kept
+
+
+def _texts(name: str, column: Column) -> list[str]:
+    """Whole numbers with gaps often come as floats, but text such as the id 1.0 stays as it is."""
+    is_number = name in _CODES or pa.types.is_floating(column.field.type)
+    texts: list[str] = (
+        group_names(column) if is_number else text_of(column).fill_null("")
+    ).to_pylist()
+    return texts

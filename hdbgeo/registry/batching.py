@@ -1,0 +1,169 @@
+"""Which of a run's rows are counted, for which days, and which earlier batches they replace."""
+
+import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from hdbgeo.arrays import Bools, Floats, Int64s
+from hdbgeo.registry.migration import EPOCH
+from hdbgeo.registry.records import Batch, State
+from hdbgeo.registry.sketch import Hashes, hashes, likeness, sketch
+from hdbgeo.times.dates import DAY_S
+from hdbgeo.times.moments import Times
+
+_UNLIKE, _ALIKE = 0.125, 0.5
+_FAR_MORE = 4  # times as many rows; sketches of sets that differ by more than this say nothing
+_MOST_TRIMMED = 0.2  # of a batch's span, by a corrected export
+_FEW_ROWS = 3
+_LAST_DAY = (datetime.date.max - EPOCH).days
+
+
+class Rows(NamedTuple):
+    """The rows of a run. A row with NaN for its position or its time is not counted."""
+
+    lat: Floats
+    lon: Floats
+    times: Times | None = None
+    are_summaries: bool = False  # of rows that we do not see, so a sketch cannot tell them apart
+
+
+class Plan(NamedTuple):
+    batches: list[Batch]
+    batch_of: Int64s  # for each row, the number of its batch, or -1
+    replaced: list[Batch]
+    passed_over: int  # rows in spans of time that keep their earlier count
+
+
+class _Timeline(NamedTuple):
+    """The usable rows, in the order of time."""
+
+    seconds: Floats
+    day: Int64s
+    places: Hashes
+    times: Hashes | None
+
+    def during(self, start: float, end: float) -> slice:
+        return slice(self.seconds.searchsorted(start), self.seconds.searchsorted(end, "right"))
+
+
+def checksum(rows: Rows) -> int:
+    """The same for any order of the rows."""
+    seconds = [rows.times.local()] if rows.times else []
+    return int(hashes(rows.lat * 1e7, rows.lon * 1e7, *seconds).sum())
+
+
+def plan(
+    state: State, rows: Rows, run: str, date: datetime.date | None, replace: bool, shared: Bools
+) -> Plan:
+    """`shared` says, for each batch, whether this run has found much the same stops."""
+    usable = ~np.isnan(rows.lat)
+    if rows.times:
+        usable &= rows.times.local() // DAY_S <= _LAST_DAY
+    order = np.flatnonzero(usable)
+    if rows.times:
+        order = order[np.argsort(rows.times.seconds[order], kind="stable")]
+    if not len(order):
+        return Plan([], np.full(len(usable), -1), [], 0)
+    line = _timeline(state, rows, order, date)
+    counts = np.ones(len(order), bool)
+    for span in state.closed:
+        counts[line.during(*span)] = False
+    is_new = counts.copy()
+    for batch in state.batches:
+        is_new[line.during(batch.start, batch.end)] = False
+
+    replaced, gained = [], int(is_new.sum())
+    days = _main_days(line.day) if replace else set()
+    for batch, has_same_stops in zip(state.batches, shared, strict=True):
+        inside = line.during(batch.start, batch.end)
+        if batch.day in days:
+            replaced.append(batch)
+        elif inside.start == inside.stop:
+            continue
+        elif _are_other_rows(batch, line, inside):
+            # Without times, rows elsewhere are more likely the same ones with corrected positions.
+            is_correction = rows.are_summaries or not (rows.times or has_same_stops)
+            if date and is_correction:
+                replaced.append(batch)
+        elif _supersedes(batch, line, inside, gained):
+            replaced.append(batch)
+        else:
+            counts[inside] = False
+    for batch in replaced:  # a batch that stays must not keep these rows from taking its place
+        counts[line.during(batch.start, batch.end)] = True
+
+    batch_of, batches = np.full(len(usable), -1), []
+    for number, part in enumerate(_parts(line, counts), state.next_batch):
+        batch_of[order[part]] = number
+        batches.append(_batch(number, line, part, run, not (rows.times or date)))
+    return Plan(batches, batch_of, replaced, int(np.count_nonzero(~counts)))
+
+
+def _timeline(state: State, rows: Rows, order: Int64s, date: datetime.date | None) -> _Timeline:
+    """Rows without times are put at noon. Without a date, they are today's unless seen before."""
+    places = hashes(rows.lat[order] * 1e5, rows.lon[order] * 1e5)
+    if rows.times:
+        times = rows.times.at(order)
+        day = (times.local() // DAY_S).astype(np.int64)
+        return _Timeline(times.seconds, day, places, hashes(times.seconds))
+    today = ((date or datetime.datetime.now(datetime.UTC).date()) - EPOCH).days
+    if date is None:
+        own = sketch(places)
+        # Docks have the same positions every day, so the number of rows must agree as well.
+        earlier = (b for b in state.batches if b.is_undated and b.rows == len(order))
+        today = next((batch.day for batch in earlier if batch.places == own), today)
+    day = np.full(len(order), today)
+    return _Timeline((day + 0.5) * DAY_S, day, places, None)
+
+
+def _main_days(day: Int64s) -> set[int]:
+    """Not those into which only a few rows spill."""
+    days, rows = np.unique(day, return_counts=True)
+    return set(days[rows * _FAR_MORE >= rows.max()].tolist())
+
+
+def _are_other_rows(batch: Batch, line: _Timeline, inside: slice) -> bool:
+    """A corrected export keeps its times or its positions. Another fleet's shares neither."""
+    rows = inside.stop - inside.start
+    is_comparable = max(rows, batch.rows) <= _FAR_MORE * min(rows, batch.rows)
+    return (is_comparable or line.times is None) and _likeness(batch, line, inside) < _UNLIKE
+
+
+def _likeness(batch: Batch, line: _Timeline, inside: slice) -> float:
+    alike = likeness(batch.places, sketch(line.places[inside]))
+    if batch.times and line.times is not None:
+        return max(alike, likeness(batch.times, sketch(line.times[inside])))
+    return alike
+
+
+def _supersedes(batch: Batch, line: _Timeline, inside: slice, gained: int) -> bool:
+    """`gained` is the number of the run's rows at times for which nothing was entered."""
+    rows = inside.stop - inside.start
+    if rows > _FAR_MORE * batch.rows or line.times is None:
+        return True
+    if rows * _FAR_MORE < batch.rows and _likeness(batch, line, inside) < _ALIKE:
+        return False  # a few stray rows
+    if not batch.times:
+        return True
+    first, last = line.seconds[inside][[0, -1]]
+    trimmed = 1 - (last - first) / (batch.end - batch.start) if batch.end > batch.start else 0
+    lost = trimmed * batch.rows
+    # A window that slides on gains at one end what it loses at the other. A correction does not.
+    return bool(lost <= _FEW_ROWS or (trimmed <= _MOST_TRIMMED and gained < lost / 2))
+
+
+def _parts(line: _Timeline, counts: Bools) -> list[slice]:
+    """The stretches of counted rows that lie within one day."""
+    edges = np.flatnonzero(np.diff(line.day) | np.diff(counts)) + 1
+    bounds = [0, *edges.tolist(), len(counts)]
+    return [slice(*span) for span in zip(bounds, bounds[1:], strict=False) if counts[span[0]]]
+
+
+def _batch(number: int, line: _Timeline, part: slice, run: str, is_undated: bool) -> Batch:
+    day, places, rows = int(line.day[part.start]), sketch(line.places[part]), part.stop - part.start
+    if line.times is None:
+        start, end = float(day * DAY_S), (day + 1) * DAY_S - 0.001
+        return Batch(number, day, start, end, rows, run, places, "", is_undated)
+    start, end = line.seconds[part][[0, -1]].tolist()
+    return Batch(number, day, start, end, rows, run, places, sketch(line.times[part]))

@@ -1,0 +1,51 @@
+"""A registry file's part in a run: checked before the work, then locked, updated and staged."""
+
+import datetime
+import os
+from typing import NamedTuple
+
+from hdbgeo.errors import ParameterError, Warn
+from hdbgeo.formats.names import EXTENSIONS
+from hdbgeo.formats.paths import is_stream
+from hdbgeo.formats.staging import Staging
+from hdbgeo.known.records import Listed
+from hdbgeo.known.roster import Roster
+from hdbgeo.native.progress import announce
+from hdbgeo.registry.file import read_registry, registry_bytes
+from hdbgeo.registry.listing import take_in
+from hdbgeo.registry.locking import locked
+from hdbgeo.registry.update import Run, enter
+
+
+class Keeper(NamedTuple):
+    path: str
+    staging: Staging
+    date: datetime.date | None = None
+    replace: bool = False
+
+    def check(self, warn: Warn) -> None:
+        """A damaged registry is better found before the work than after."""
+        if is_stream(self.path) or not self.path.lower().endswith(EXTENSIONS["geojson"]):
+            raise ParameterError("--registry must be a file whose name ends in .geojson")
+        if read_registry(self.path).has_lost_state:
+            warn(
+                f"{self.path} has lost its hdbgeo_state. Its earlier days can no longer be "
+                "replaced, and the id of a deleted stop may be given out again"
+            )
+
+    def enter(self, run: Run, known: list[Listed] | None, warn: Warn) -> Roster:
+        """The file stays locked, and as it was, until the staging commits."""
+        announce("registry")
+        self.staging.hold(locked(self.path, warn))
+        registry = read_registry(self.path)
+        is_sound = os.path.exists(self.path) and not registry.has_lost_state
+        before = registry_bytes(registry, with_figures=False) if is_sound else None
+        if known is not None:
+            take_in(registry, known, warn)
+        if self.date and run.rows.times:
+            warn("the rows have dates of their own, so --date does nothing")
+        roster = enter(registry, run._replace(date=self.date, replace=self.replace), warn)
+        if registry_bytes(registry, with_figures=False) != before:
+            with self.staging.file(self.path, durable=True) as file:
+                file.write(registry_bytes(registry))
+        return roster
