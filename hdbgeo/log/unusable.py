@@ -1,5 +1,6 @@
 """Says when unusable rows show that the reading is wrong, and what would mend it."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -12,6 +13,7 @@ from hdbgeo.positions.problems import Problem, Tally, count_problems, reasons, u
 from hdbgeo.positions.records import RawTable
 from hdbgeo.positions.units import fitting_units, in_range
 from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.lookup import column_at, sample
 
 _ENOUGH = 10  # suspect rows in one of several files, to blame the file rather than the rows
 # These may show a wrong reading. The others are ordinary, however many rows have them.
@@ -60,15 +62,26 @@ def _cause(
             )
         case Problem.WEIGHT:
             return f"Does {options.weight!r} hold counts?"
-        case Problem.UNREADABLE if not options.decimal and end.recipe.has_two_columns:
+        case Problem.UNREADABLE if not options.decimal and _has_two_marks(table, rows[0], end):
             return f"{other_columns}. If their thousands are set off, pass --decimal point or comma"
     return other_columns
+
+
+def _has_two_marks(table: pa.Table, row: int, end: Located) -> bool:
+    """As in 1.234.567."""
+    columns = (
+        column_at(table.slice(row, 1), name)
+        for name in end.recipe.lat.columns + end.recipe.lon.columns
+    )
+    cells = (cell for column in columns if column for cell in sample(column))
+    return any(re.fullmatch(r"-?\d+([.,]\d+){2,}", cell) for cell in cells)
 
 
 def _why_out_of_range(end: Located, rows: Int64s, options: ReadOptions) -> str:
     x, y = end.raw.x[rows[:1000]], end.raw.y[rows[:1000]]
     example = f"The first has latitude or y {y[0]:.10g} and longitude or x {x[0]:.10g}"
-    if in_range(x, y).mean() > 0.9 and (np.abs(end.raw.x) > 90).mean() < 0.01:
+    is_degrees = end.recipe.unit == "degrees" and not end.raw.crs
+    if is_degrees and in_range(x, y).mean() > 0.9 and (np.abs(end.raw.x) > 90).mean() < 0.01:
         return f"{example}. {_SWAPPED} {end.recipe.swapping()}"
     if end.raw.crs and not in_range(y, x).any() and end.recipe.unit == "degrees" and options.crs:
         return f"{example}, which is nowhere in {end.recipe.system}. Are they in another system?"

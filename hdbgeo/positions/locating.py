@@ -58,8 +58,8 @@ def extract_ends(source: RawTable, options: ReadOptions, warn: Warn) -> list[Ext
         recipe, raw = extract(table, found, chosen, options, warn)
         if options.lat and not recipe.has_two_columns and len(raw.x) and (raw.x == raw.y).all():
             raise InputError(f"--lat and --lon both name {recipe.origin()}, which has one number")
-        if chosen.style == Style.EASTING and not options.crs:
-            raw = raw._replace(crs=UNKNOWN_SYSTEM)
+        if chosen.style == Style.EASTING or (chosen.style == Style.XY and source.crs):
+            raw = raw._replace(crs=source.crs or UNKNOWN_SYSTEM)
         _mark_shifted(source, recipe, raw.problem, (options.lat or "").isdigit())
         return _settle(recipe, raw, chosen.style, options, warn)
 

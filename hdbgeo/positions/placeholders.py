@@ -20,6 +20,7 @@ _NEAR_DEGREES = 1.05e-4  # about 12 m, so that the next point of a 4-decimal gri
 _BUCKETS = 64  # into which fixes are hashed, to tell a few places from many
 _LEAST_PILE = 3  # points
 _REGION_DEGREES = 30
+_NEAR_ZERO_DEGREES = 0.05
 _POLAR = 89.0  # beyond this latitude, a longitude says little
 _ORDINARY, _NEAR_ROUND, _ROUND, _MARKED, _NOWHERE = range(5)
 _ROWS_PER_CHUNK = 1 << 17
@@ -151,7 +152,8 @@ def _no_fixes(lat: Floats, lon: Floats, grade: UInt8s, verdict: Verdict) -> tupl
     rows = np.flatnonzero(grade >= _ROUND)
     if not len(rows):
         return rows, rows
-    position = lat[rows], lon[rows]
+    is_far = np.abs(lat[rows]) + np.abs(lon[rows]) >= _NEAR_ZERO_DEGREES
+    position = lat[rows] * is_far, lon[rows] * is_far
     is_placeholder = grade[rows] == _NOWHERE
     for axis, marker in verdict.markers:
         other = position[1 - axis]  # is lost as well, or is a true fix's
@@ -187,6 +189,8 @@ def _count(
         if y == x and (y == 0 or y == -1):  # whatever else the data holds
             grade[row] = _NOWHERE
             continue
+        if abs(y) + abs(x) < _NEAR_ZERO_DEGREES:  # a receiver's first guesses
+            y = x = 0.0
         decimals_y, decimals_x = _decimals(y), _decimals(x)
         is_marked = False
         if min(decimals_y, decimals_x) == 0 and abs(y) < _POLAR:
@@ -199,7 +203,7 @@ def _count(
             by_degree[1, int(x + 180.5)] += points
         bucket = int((y + 90) * 1_000_003 + (x + 180) * 1_700_009) & (_BUCKETS - 1)
         by_decimals[min(decimals_y, decimals_x), bucket] += points
-        if max(decimals_y, decimals_x) <= _GRID:
+        if max(decimals_y, decimals_x) <= _GRID and (y != 0 or x != 0):
             grade[row] = _ROUND
         elif is_marked:
             grade[row] = _MARKED

@@ -31,6 +31,7 @@ class RawTable(NamedTuple):
     remarks: tuple[str, ...] = ()  # what was decided on the user's behalf
     name: str = ""  # for messages
     first_row: int = 0  # how many rows of its file come before it
+    crs: str | None = None  # of positions in its columns, if the file says
 
 
 class Positions(NamedTuple):

@@ -76,3 +76,12 @@ def test_geoparquet_that_does_not_know_its_system_asks():
     assert geo["columns"]["geometry"]["crs"] is None
     assert advice(Path("plan.parquet"))[1] == [{"crs": "EPSG:4326"}]
     assert positions(read(Path("plan.parquet"), crs="EPSG:4326")) == [(10, 30)]
+
+
+@pytest.mark.parametrize(
+    ("reference", "code"), [({"wkid": 102100, "latestWkid": 3857}, 3857), ({"wkid": 4230}, 4230)]
+)
+def test_esris_json_names_its_system(reference, code):
+    x, y = pyproj.Transformer.from_crs(4326, code, always_xy=True).transform(*KASSEL[::-1])
+    content = {"spatialReference": reference, "features": [{"geometry": {"x": x, "y": y}}]}
+    assert positions(read(json.dumps(content))) == [pytest.approx(KASSEL, abs=5e-5)]

@@ -28,6 +28,7 @@ from hdbgeo.tables.scanning import line_at
 # Python writes these, though JSON has no such values.
 _NOT_FINITE = re.compile(rb'("(?:[^"\\]|\\.)*+")|NaN|-?Infinity')
 _TYPES = "Feature", "Point", "GeometryCollection"  # whose members could be taken for rows
+_ESRI_SYSTEM = re.compile(rb'"spatialReference"\s*:\s*\{[^{}]*"(?:latestWkid|wkid)"\s*:\s*(\d+)')
 
 
 class _Typed(msgspec.Struct):
@@ -70,11 +71,18 @@ def read_json(data: bytes, options: ReadOptions) -> RawTable:
         names = distinct_names([column.name for column in columns])
         renamed = ((f.with_name(n), v) for n, (f, v) in zip(names, columns, strict=True))
         raw = raw._replace(table=table_of(renamed, len(rows)))
-    if options.lat and not _has_geometry(raw):  # so there is none to be lost
+    if (options.lat or not is_geojson) and not _has_geometry(raw):  # columns must give them
         raw = raw._replace(geometry=None)
     if crs and raw.geometry:
         raw = raw._replace(geometry=raw.geometry._replace(crs=crs))
-    return raw._replace(remarks=(f"rows from {'.'.join(path)!r}",) * bool(path))
+    if not path:
+        return raw
+    esri = _ESRI_SYSTEM.search(data)
+    remark = f"rows from {'.'.join(path)!r}"
+    return raw._replace(
+        remarks=(remark,),
+        crs=esri and f"{'ESRI' if int(esri[1]) > 32767 else 'EPSG'}:{int(esri[1])}",
+    )
 
 
 def _texts(data: bytes) -> tuple[list[Raw], str | None, bool]:
