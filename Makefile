@@ -19,8 +19,8 @@ lint: .venv/lint.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# PARTS picks from: peers breadth quality scale. With --record, the tables go into docs/.
-PARTS ?= peers breadth quality
+# PARTS picks from: peers breadth quality stops tracks scale. With --record, the tables go into docs/.
+PARTS ?= peers breadth quality stops tracks
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 

@@ -1,4 +1,4 @@
-"""python -m benchmarks [--record] PART..., where a part is peers, breadth, quality or scale."""
+"""python -m benchmarks [--record] PART..., where a part is a module such as peers."""
 
 import subprocess
 import sys
