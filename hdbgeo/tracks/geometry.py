@@ -1,6 +1,7 @@
 """Distances and headings between unit vectors, which know no antimeridian and no pole."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hdbgeo.arrays import Floats
 from hdbgeo.core.levels import EARTH_RADIUS_M
@@ -8,10 +9,11 @@ from hdbgeo.core.sphere import embed
 from hdbgeo.native.kernel import inline
 
 Vector = tuple[float, float, float]
+Offsets = NDArray[np.complex128]  # metres north, and as the imaginary part metres east
 
 
 def vectors(lat: Floats, lon: Floats) -> Floats:
-    return embed(lat, lon)[:, :3]
+    return np.ascontiguousarray(embed(lat, lon)[:, :3])
 
 
 def lengths_m(chords: Floats) -> Floats:
@@ -25,14 +27,19 @@ def _north_and_east(lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
     return north, np.column_stack([-sin_lon, cos_lon, np.zeros(len(lon))])
 
 
-def headings_of(ways: Floats, lat: Floats, lon: Floats) -> Floats:
-    """The degrees from north in which these vectors point, at these places."""
-    north, east = (np.einsum("ij,ij->i", ways, axis) for axis in _north_and_east(lat, lon))
-    return np.degrees(np.arctan2(east, north)).round(1) % 360
+def on_ground(chords: Floats, lat: Floats, lon: Floats) -> Offsets:
+    """What chords that start at these places span on the ground."""
+    north, east = (np.einsum("...j,...j", chords, axis) for axis in _north_and_east(lat, lon))
+    return (north + 1j * east) * EARTH_RADIUS_M
+
+
+def degrees_of(offsets: Offsets) -> Floats:
+    """From north, and NaN for an offset of 0."""
+    return np.where(offsets == 0, np.nan, (np.angle(offsets, deg=True) % 360).round(1) % 360)
 
 
 def ways_of(heading: Floats, lat: Floats, lon: Floats) -> Floats:
-    """The reverse of `headings_of`: unit vectors, and zeros for NaN."""
+    """The unit vectors of headings at these places; zeros for NaN."""
     north, east = _north_and_east(lat, lon)
     angle = np.radians(heading)[:, None]
     return np.nan_to_num(np.cos(angle) * north + np.sin(angle) * east)
@@ -46,8 +53,22 @@ def point_at(points: Floats, fix: int) -> Vector:
 @inline
 def metres2(one: Vector, other: Vector) -> float:
     """The square of the straight distance."""
-    dx, dy, dz = one[0] - other[0], one[1] - other[1], one[2] - other[2]
-    return (dx * dx + dy * dy + dz * dz) * (EARTH_RADIUS_M * EARTH_RADIUS_M)
+    chord = chord_m(one, other)
+    return dot(chord, chord)
+
+
+@inline
+def dot(one: Vector, other: Vector) -> float:
+    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
+
+
+@inline
+def chord_m(start: Vector, end: Vector) -> Vector:
+    return (
+        (end[0] - start[0]) * EARTH_RADIUS_M,
+        (end[1] - start[1]) * EARTH_RADIUS_M,
+        (end[2] - start[2]) * EARTH_RADIUS_M,
+    )
 
 
 @inline

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
 
 
 def in_order(fixes: Fixes) -> list[Batch]:
+    """There is always a batch, though it may be empty."""
     bounds = np.zeros(int(fixes.vehicle.max(initial=0)) + 2, np.int64)
     located = fixes.lat, fixes.lon, fixes.seconds
     _count(located, fixes.vehicle, bounds[1:])
@@ -34,7 +35,7 @@ def in_order(fixes: Fixes) -> list[Batch]:
     bounds = np.unique(bounds)
     cuts = np.unique(np.searchsorted(bounds, [*range(0, len(rows), FIXES_PER_BATCH), len(rows)]))
     parts = [bounds[cuts[at] : cuts[at + 1] + 1] for at in range(len(cuts) - 1)]
-    return parallel(partial(_batch, fixes, rows), parts)
+    return parallel(partial(_batch, fixes, rows), parts or [bounds])
 
 
 def _batch(fixes: Fixes, all_rows: Int64s, bounds: Int64s) -> Batch:

@@ -2,52 +2,101 @@
 
 import numpy as np
 
-from hdbgeo.core.cloud import on_sphere
+from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.core.cloud import on_sphere, rows_of
 from hdbgeo.core.levels import STEP_M
-from hdbgeo.core.pairs import pairs_within
 from hdbgeo.core.thinning import thin
 from hdbgeo.errors import ignore
+from hdbgeo.native.progress import announce
 from hdbgeo.observations import Observations
-from hdbgeo.parameters import check_parameters
+from hdbgeo.parameters import DEFAULT_EPS_M, Parameters, check_parameters
 from hdbgeo.pipeline import find_clusters
+from hdbgeo.stops.candidates import busy_places, group_codes
 from hdbgeo.stops.confidence import grade
-from hdbgeo.stops.placement import Placement
+from hdbgeo.stops.placement import Placement, part_of
+from hdbgeo.stops.rounding import coarse_grid
 from hdbgeo.stops.settings import StopSettings
+from hdbgeo.tracks.geometry import degrees_of, on_ground, ways_of
+from hdbgeo.tracks.merit import EVEN_MERIT, merit_of
 from hdbgeo.tracks.records import Fixes, Stays
+from hdbgeo.tracks.sides import mean_ways, sides_of
+from hdbgeo.tracks.surroundings import Facing, nearest_places
 
-DEFAULT_SPACING_M = 50.0
+DEFAULT_SPACING_M = 40.0
 DEFAULT_MIN_CONFIDENCE = 0.5
+VISIT_S = 120.0  # traffic seldom holds a vehicle so long, so with such a `min_stay` all stays count
+_PARKED_S = 1800.0  # a vehicle that stands so long serves no direction
+_CORE_M = 12.0  # the length of a bus, and about the scatter of its halts at one stop
+_EVEN_VISITS = 2
 
 
 def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement:
-    groups = None if fixes.group is None else fixes.group[stays.first_row]
-    codes, dense = np.unique(
-        np.zeros(len(stays.lat), np.int32) if groups is None else groups, return_inverse=True
+    groups = (
+        np.zeros(len(stays.lat), np.int32) if fixes.group is None else fixes.group[stays.first_row]
     )
+    # Clustering needs codes without gaps, and a group may have no stays.
+    codes, dense = np.unique(groups, return_inverse=True)
     cloud = on_sphere(stays.lat, stays.lon, groups=dense.astype(np.int32))
-    nowhere = np.full(cloud.rows, -1, np.int32), np.full(cloud.rows, np.nan)
-    none = np.empty(0)
-    if cloud.rows < settings.min_pts:
-        return Placement(none, none, codes[:0], none, none, *nowhere)
-    eps = settings.eps or 5.0
-    parameters = check_parameters(min_pts=settings.min_pts, eps=eps, max_eps=max(eps, 25))
-    result = find_clusters(Observations(cloud), parameters, ignore)
-    found = result.centroids
-    places = on_sphere(
-        found.lat.round(7), found.lon.round(7), groups=dense[result.lowest_members].astype(np.int32)
-    )
-    stop, _, metres = pairs_within(places, cloud, 100.0)
-    focus = np.bincount(stop, metres <= 10, places.rows) / np.maximum(
-        np.bincount(stop, None, places.rows), 1
-    )
-    confidence = grade(focus, 0.1).round(3)
-    spacing = DEFAULT_SPACING_M if settings.spacing is None else settings.spacing
+    are_visits = (settings.min_stay or 0) >= VISIT_S
+    is_parked = fixes.seconds[stays.last_row] - fixes.seconds[stays.first_row] >= _PARKED_S
+    heading = np.where(is_parked | are_visits, np.nan, stays.heading)
+    halts = Facing(cloud, ways_of(heading, *cloud.keys))
+
+    core_m = 2 * _CORE_M if are_visits else _CORE_M
+    parameters = _clustering(fixes, stays, settings, core_m)
+    core_m = max(core_m, 1.5 * parameters.eps)
+    places, crowd = _candidates(halts, heading, parameters, core_m)
+    announce("placing")
+    merit = crowd if are_visits or not len(crowd) else merit_of(places, halts, stays, core_m)
+    confidence = np.ones(len(merit)) if are_visits else grade(merit, EVEN_MERIT).round(3)
+
     least = DEFAULT_MIN_CONFIDENCE if settings.min_confidence is None else settings.min_confidence
-    kept = thin(places, found.count.astype(float), np.full(places.rows, spacing))
-    placed = Placement(
-        *places.keys, places.groups, confidence, np.full(places.rows, np.nan), *nowhere
-    )
-    placed = placed.only(np.flatnonzero(kept & (confidence >= least))).with_strays(
-        cloud, settings.max_walk - STEP_M
-    )
-    return placed._replace(group=codes[placed.group]).by_size(None)
+    spacing_m = DEFAULT_SPACING_M if settings.spacing is None else settings.spacing
+    headings = degrees_of(on_ground(places.ways, *places.cloud.keys))
+    is_kept = thin(places.cloud, merit, np.full(len(merit), spacing_m), headings)
+    # One step less, so that rounding cannot carry a walk over the limit.
+    reach_m = min(settings.max_walk - STEP_M, max(spacing_m, DEFAULT_SPACING_M, 2 * core_m))
+
+    def served(stops: Int64s) -> Placement:
+        kept = Facing(part_of(places.cloud, stops), places.ways[stops])
+        stop_of, walk_m = nearest_places(kept, halts, reach_m)
+        about = codes[group_codes(kept.cloud)], confidence[stops], headings[stops]
+        return Placement(*kept.cloud.keys, *about, stop_of.astype(np.int32), walk_m)
+
+    stops = np.flatnonzero(is_kept & (confidence >= least))
+    visits = served(stops).totals(None)
+    if are_visits:
+        confidence[stops] = grade(visits, _EVEN_VISITS).round(3)
+    return served(stops[(visits >= settings.min_pts) & (confidence[stops] >= least)]).by_size(None)
+
+
+def _clustering(fixes: Fixes, stays: Stays, settings: StopSettings, core_m: float) -> Parameters:
+    """The grid is that of the fixes: the median of two lies between its points."""
+    eps = DEFAULT_EPS_M if settings.eps is None else settings.eps
+    grid = coarse_grid(fixes.lat[stays.first_row], fixes.lon[stays.first_row], eps)
+    eps = max(eps, grid.span_m if grid else 0)
+    return check_parameters(min_pts=settings.min_pts, eps=f"{eps}m", max_eps=max(eps, 2 * core_m))
+
+
+def _candidates(
+    halts: Facing, heading: Floats, parameters: Parameters, core_m: float
+) -> tuple[Facing, Floats]:
+    """The busiest places of each side of each cluster, and the stays around them.
+
+    A cluster's centre would not do: a stop and the queue at a light beside it are often one cluster.
+    """
+    cloud = halts.cloud
+    members = np.empty(0, np.int64)
+    if cloud.rows >= parameters.min_pts:
+        cluster = find_clusters(Observations(cloud), parameters, ignore).labels.cluster
+        members = np.flatnonzero(cluster >= 0)
+    if not len(members):
+        return Facing(part_of(cloud, members), halts.ways[members]), np.empty(0)
+
+    side = sides_of(cluster[members], heading[members], parameters.min_pts)
+    busy = busy_places(part_of(cloud, members)._replace(groups=side), core_m, 2 * core_m)
+    kept = thin(on_sphere(busy.lat, busy.lon, groups=busy.group), busy.strength, busy.clearance_m)
+    ways = mean_ways(side, halts.ways[members])
+    group = group_codes(cloud)[members[rows_of(side, len(ways))]]
+    places = on_sphere(busy.lat[kept], busy.lon[kept], groups=group[busy.group[kept]])
+    return Facing(places, ways[busy.group[kept]]), busy.strength[kept]

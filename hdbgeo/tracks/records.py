@@ -17,7 +17,7 @@ class Fixes(NamedTuple):
 
 
 class Stays(NamedTuple):
-    """By vehicle, and then by time. The first five have an entry for each stay."""
+    """By vehicle, and then by time. All but `of_row` and `remarks` have an entry for each stay."""
 
     first_row: Int64s  # the fixes at which it starts and ends
     last_row: Int64s
@@ -25,4 +25,6 @@ class Stays(NamedTuple):
     lon: Floats
     heading: Floats  # in degrees from north; NaN if the vehicle's way is not known
     of_row: Int32s  # each row's stay, or -1
+    aside_m: Floats  # how far to the right of the vehicle's path each stay lies; NaN if not known
+    turn: Floats  # the degrees by which the vehicle turns at each stay; NaN if not known
     remarks: tuple[str, ...] = ()  # on what was made of the speed column

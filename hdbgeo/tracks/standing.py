@@ -7,10 +7,9 @@ from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.tracks.cleaning import Tracks
 from hdbgeo.tracks.geometry import apart2, metres2, point_at
 
-STILL_M_S = 0.5
+STILL_M_S = 0.3
 MOVING_M_S = 2.0  # a fix that reports more is not still, whatever the positions say
-CRAWL_M_S = 1.5  # slower than this over the radius is standing
-DRIFT_M_S = 0.5  # the radius of a stay grows at this rate
+CRAWL_M_S = 1.5  # by positions alone, anything slower cannot be told from standing
 AWAY_M = 70.0  # so far beyond the radius, a vehicle has left and not drifted
 PATIENCE, MOST_PATIENCE_S = 0.1, 300.0  # for drift, as a share of the stay so far
 LONGEST_SILENCE_S = 86_400.0
@@ -25,7 +24,7 @@ class Radius(NamedTuple):
 
 @inline
 def _radius_m(radius: Radius, seconds: float) -> float:
-    return min(max(DRIFT_M_S * seconds, radius.least_m), radius.most_m)
+    return min(max(CRAWL_M_S * seconds, radius.least_m), radius.most_m)
 
 
 @kernel

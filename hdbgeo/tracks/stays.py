@@ -1,6 +1,7 @@
 """From the fixes of vehicles to their stays."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,28 @@ from hdbgeo.native.threads import parallel
 from hdbgeo.stops.candidates import DECIMALS
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tracks.cleaning import Tracks, clean
-from hdbgeo.tracks.geometry import headings_of
-from hdbgeo.tracks.measuring import Runs, face, settle
+from hdbgeo.tracks.course import course_of
 from hdbgeo.tracks.ordering import Batch, in_order
 from hdbgeo.tracks.records import Fixes, Stays
+from hdbgeo.tracks.settling import Runs, settle
 from hdbgeo.tracks.speeds import Gauge, gauge_speeds, speeds_m_s
 from hdbgeo.tracks.standing import Radius, find_runs, mark_still
 from hdbgeo.tracks.steps import Steps, sample_steps
 
-DEFAULT_RADIUS = Radius(15.0, 30.0)
+DEFAULT_RADIUS = Radius(12.0, 30.0)
 _SHORT_STAY_S = 40.0  # a bus seldom stands longer at a stop
+
+
+class _Found(NamedTuple):
+    """The stays of a batch."""
+
+    first: Int64s  # places in the batch
+    last: Int64s
+    lat: Floats
+    lon: Floats
+    heading: Floats
+    aside_m: Floats
+    turn: Floats
 
 
 def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
@@ -34,24 +47,20 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
     found = parallel(partial(_stays_of, fixes, gauge, settings), batches)
 
     of_row = np.full(len(fixes.lat), -1, np.int32)
-    starts = np.cumsum([0, *(len(columns[0]) for columns in found)])
+    starts = np.cumsum([0, *(len(part.first) for part in found)])
 
-    def label(index: int) -> None:
-        batch, (first, last, *_) = batches[index], found[index]
-        _label(batch.rows, first, last, int(starts[index]), of_row)
+    def in_rows(index: int) -> _Found:
+        batch, part = batches[index], found[index]
+        _label(batch.rows, part.first, part.last, int(starts[index]), of_row)
         of_row[batch.repeats] = of_row[batch.originals]
-        first[:], last[:] = batch.rows[first], batch.rows[last]
+        return part._replace(first=batch.rows[part.first], last=batch.rows[part.last])
 
-    parallel(label, range(len(batches)))
-    none = [np.empty(0, kind) for kind in (np.int64, np.int64, float, float, float)]
-    first_row, last_row, lat, lon, heading = map(np.concatenate, zip(none, *found, strict=True))
-    return Stays(first_row, last_row, lat, lon, heading, of_row, gauge.remarks)
+    parts = parallel(in_rows, range(len(batches)))
+    first, last, lat, lon, heading, aside_m, turn = map(np.concatenate, zip(*parts, strict=True))
+    return Stays(first, last, lat, lon, heading, of_row, aside_m, turn, gauge.remarks)
 
 
-def _stays_of(
-    fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch
-) -> tuple[Int64s, Int64s, Floats, Floats, Floats]:
-    """The places in the batch at which they start and end, their positions and their headings."""
+def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) -> _Found:
     rows, bounds, count = batch.rows, batch.bounds.copy(), len(batch.rows)
     tracks = Tracks(
         embed(fixes.lat.take(rows), fixes.lon.take(rows)),
@@ -67,17 +76,16 @@ def _stays_of(
     still, (first, last) = np.zeros(count, bool), np.empty((2, count), np.int64)
     mark_still(tracks, bounds, radius, still)
     found = find_runs(tracks, bounds, radius, still, first, last)
-    runs = Runs(first[:found], last[:found], *np.empty((2, found, 3)))
+    runs = Runs(first[:found], last[:found], np.empty((found, 3)))
     longest = (runs.last - runs.first).max(initial=0) + 1
     settle(tracks, runs, np.empty(longest), np.ones(longest))
     if settings.min_stay:
         lasts = tracks.seconds[runs.last] - tracks.seconds[runs.first] >= settings.min_stay
         runs = Runs(*(column[lasts] for column in runs))
-    face(tracks, bounds, radius.least_m, runs)
 
     lat, lon = (angle.round(DECIMALS) + 0.0 for angle in to_degrees(*runs.centre.T))
-    heading = headings_of(runs.way, lat, lon)
-    return tracks.place[runs.first], tracks.place[runs.last], lat, lon, heading
+    course = course_of(tracks, bounds, runs, radius.least_m, lat, lon)
+    return _Found(tracks.place[runs.first], tracks.place[runs.last], lat, lon, *course)
 
 
 @kernel

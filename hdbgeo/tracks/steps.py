@@ -23,15 +23,10 @@ class Steps(NamedTuple):
 def sample_steps(fixes: Fixes, batches: list[Batch]) -> Steps:
     """Evenly spread over the ordered fixes, so the same for any order of the rows."""
     stride = sum(len(batch.rows) for batch in batches) // _MOST_STEPS + 1
-    none = np.empty(0, np.int64)
-    start = np.concatenate([none, *(batch.rows[:-1:stride] for batch in batches)])
-    end = np.concatenate([none, *(batch.rows[1::stride] for batch in batches)])
+    start = np.concatenate([batch.rows[:-1:stride] for batch in batches])
+    end = np.concatenate([batch.rows[1::stride] for batch in batches])
     is_step = fixes.vehicle[start] == fixes.vehicle[end]
     start, end = start[is_step], end[is_step]
     seconds = fixes.seconds[end] - fixes.seconds[start]
-    return Steps(start, end, seconds, metres_between(fixes, start, end))
-
-
-def metres_between(fixes: Fixes, rows: Int64s, others: Int64s) -> Floats:
-    one, other = (vectors(fixes.lat[at], fixes.lon[at]) for at in (rows, others))
-    return lengths_m(one - other)
+    one, other = (vectors(fixes.lat[rows], fixes.lon[rows]) for rows in (start, end))
+    return Steps(start, end, seconds, lengths_m(one - other))

@@ -20,8 +20,6 @@ def looks_like_tracks(fixes: Fixes) -> bool | None:
     sample = _sample(fixes)
     part = Fixes(*(column[sample] for column in fixes[:4]))
     batches = in_order(part)
-    if not batches:
-        return False
     rows = np.concatenate([batch.rows for batch in batches])
     points = vectors(part.lat[rows], part.lon[rows])
     is_step = np.diff(part.vehicle[rows]) == 0

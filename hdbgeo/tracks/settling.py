@@ -1,6 +1,5 @@
-"""Where each run of still fixes lies, when it truly starts and ends, and which way it faces."""
+"""Where each run of still fixes lies, and when it truly starts and ends."""
 
-import math
 from typing import NamedTuple
 
 from hdbgeo.arrays import Floats, Int64s
@@ -12,15 +11,12 @@ from hdbgeo.tracks.standing import STILL_M_S
 from hdbgeo.tracks.steps import GAP_S
 
 SETTLED_M, SETTLED_SCATTERS = 3.0, 3.0  # a fix within either of these of the centre has arrived
-MOST_FIXES_TO_LEAVE = 600
-TURNED_BACK = 0.5  # the length of the sum of two unit vectors that differ by about 150°
 
 
 class Runs(NamedTuple):
     first: Int64s  # fixes
     last: Int64s
     centre: Floats  # vectors
-    way: Floats  # vectors; NaN if it is not known
 
 
 @kernel
@@ -65,36 +61,3 @@ def _rolls(tracks: Tracks, fix: int, inner: int, centre: Vector, settled2: float
         and not tracks.speed[fix] <= STILL_M_S
         and abs(tracks.seconds[fix] - tracks.seconds[inner]) <= GAP_S
     )
-
-
-@kernel
-def face(tracks: Tracks, bounds: Int64s, radius_m: float, runs: Runs) -> None:
-    """A run's way is halfway between that in which the vehicle came and that in which it left."""
-    vehicle = 0
-    for run in range(len(runs.first)):
-        first, last, centre = runs.first[run], runs.last[run], point_at(runs.centre, run)
-        while bounds[vehicle + 1] <= first:
-            vehicle += 1
-        back = _way_out(tracks, centre, radius_m, first, bounds[vehicle] - 1, -1)
-        on = _way_out(tracks, centre, radius_m, last, bounds[vehicle + 1], 1)
-        x, y, z = on[0] - back[0], on[1] - back[1], on[2] - back[2]
-        if x * x + y * y + z * z < TURNED_BACK * TURNED_BACK:
-            x = y = z = math.nan
-        runs.way[run, 0], runs.way[run, 1], runs.way[run, 2] = x, y, z
-
-
-@inline
-def _way_out(
-    tracks: Tracks, centre: Vector, radius_m: float, start: int, end: int, step: int
-) -> Vector:
-    """The unit vector to the nearest fix in time that is outside the radius; or zeros."""
-    for count in range(1, min(abs(end - start), MOST_FIXES_TO_LEAVE + 1)):
-        fix = start + count * step
-        if abs(tracks.seconds[fix] - tracks.seconds[start]) > GAP_S:
-            break
-        point = point_at(tracks.points, fix)
-        if metres2(point, centre) > radius_m * radius_m:
-            x, y, z = point[0] - centre[0], point[1] - centre[1], point[2] - centre[2]
-            length = math.sqrt(x * x + y * y + z * z)
-            return x / length, y / length, z / length
-    return 0.0, 0.0, 0.0
