@@ -8,20 +8,28 @@ from numpy.typing import ArrayLike
 
 from hdbgeo.api.arrays import degrees
 from hdbgeo.api.calling import calling
-from hdbgeo.errors import InputError
+from hdbgeo.errors import InputError, Warn
 from hdbgeo.formats.staging import Staging
 from hdbgeo.observations import is_weight
-from hdbgeo.registry import naming
+from hdbgeo.reading import check_entry
+from hdbgeo.registry.clusters import register_centroids
+from hdbgeo.registry.keeping import Keeper
 from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.tables.native import column_from
 
 
 def register(
-    centroids: Any, path: str | os.PathLike[str], *, by: ArrayLike | None = None
+    centroids: Any,
+    path: str | os.PathLike[str],
+    *,
+    by: ArrayLike | None = None,
+    date: Any = None,
+    replace: bool = False,
 ) -> Centroids:
     """Enter a run's clusters into the registry at `path`, and return them with a `stop_id`.
 
     They may also be a frame. If rows were clustered in groups, `by` has each cluster's group.
+    `date` is the day of their rows. What the registry has of that day is replaced.
     """
     path, names = os.fspath(path), list(getattr(centroids, "columns", centroids))
     names = getattr(centroids, "column_names", names)
@@ -36,8 +44,19 @@ def register(
         raise InputError(f"by must have an entry for each of the {len(columns.lat):,} centroids")
     found = Findings(columns, group)
     with calling(None) as warn, Staging() as staging:
-        naming.check_registry(path, warn)
-        staging.check((), [path], registry=path)
-        registered = naming.register(path, found, staging, warn)
+        keeper = keeper_for(path, staging, date, replace, warn)
+        assert keeper
+        registered = register_centroids(keeper, found, warn)
         staging.commit()
     return registered.centroids
+
+
+def keeper_for(path: Any, staging: Staging, date: Any, replace: bool, warn: Warn) -> Keeper | None:
+    """Checked, as the commands check theirs."""
+    day = check_entry(path is not None, date, replace)
+    if path is None:
+        return None
+    keeper = Keeper(os.fspath(path), staging, day, bool(replace))
+    keeper.check(warn)
+    staging.check((), [keeper.path], registry=keeper.path)
+    return keeper

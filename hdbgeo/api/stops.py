@@ -6,15 +6,20 @@ from functools import cached_property
 from typing import Any
 
 from hdbgeo.api.calling import calling, refuse_unknown
+from hdbgeo.api.registry import keeper_for
 from hdbgeo.api.tabular import frame_like, table_from, with_results
 from hdbgeo.errors import Warn
 from hdbgeo.formats.read.inputs import read_inputs
+from hdbgeo.formats.staging import Staging
 from hdbgeo.formats.write.delimited import geometry_as_columns
+from hdbgeo.known.reading import AS_SURVEYED, listed_in, read_known, stop_file_of
+from hdbgeo.known.records import Listed
 from hdbgeo.log.assembly import Log, assemble, review
 from hdbgeo.log.rows import rows_layer
 from hdbgeo.network import tables
 from hdbgeo.network.finding import find_network, interpret
-from hdbgeo.network.stops import Network, describe_stops, row_columns
+from hdbgeo.network.identity import identify
+from hdbgeo.network.stops import Network, row_columns
 from hdbgeo.reading import ColumnOptions, ReadOptions
 from hdbgeo.stops.settings import StopSettings, check_settings
 from hdbgeo.stops.table import Findings
@@ -32,6 +37,7 @@ class Stops:
         self._network, self._found, self._frame = network, found, frame
         self._ids = found.ids()["stop_id"]
         self.kind: str = network.kind
+        self.registry: dict[str, Any] | None = found.registry  # what the run did to it
 
     def __repr__(self) -> str:
         return f"<{counted(len(self._ids), 'stop')} from {self.kind}>"
@@ -68,17 +74,31 @@ class Stops:
         return frame_like(self._frame, tables.count_table(self._network, self._ids))
 
 
-def find_stops(source: Any, *, threads: int | None = None, **options: Any) -> Stops:
+def find_stops(
+    source: Any,
+    *,
+    known: Any = None,
+    registry: str | os.PathLike[str] | None = None,
+    date: Any = None,
+    replace: bool = False,
+    threads: int | None = None,
+    **options: Any,
+) -> Stops:
     """Find the stops in a log of pick-ups, trips or raw tracks.
 
     `source` is a pandas, GeoPandas, Polars or Arrow table; or a path or a list of paths, which give
-    pandas tables. The keywords follow the options of `hdbgeo stops`, such as `spacing="200m"`.
+    pandas tables. `known` is a table or a path too. The keywords follow the options of
+    `hdbgeo stops`, such as `spacing="200m"`.
     """
     reading, columns, settings = _checked(options | {"kind": options.get("kind") or "any"})
-    with calling(threads) as warn:
+    with calling(threads) as warn, Staging() as staging:
+        keeper = keeper_for(registry, staging, date, replace, warn)
+        listed = None if known is None else _known(known, warn)
         log, frame = _load(source, reading, warn)
         network = find_network(log, interpret(log, reading.kind, columns, warn), settings, warn)
-        return Stops(network, describe_stops(network, columns, reading.decimal, warn), frame)
+        network, found = identify(network, listed, keeper, columns, reading.decimal, warn)
+        staging.commit()
+        return Stops(network, found, frame)
 
 
 def find_stays(source: Any, *, threads: int | None = None, **options: Any) -> Any:
@@ -100,6 +120,13 @@ def _checked(options: dict[str, Any]) -> tuple[ReadOptions, ColumnOptions, StopS
         ColumnOptions.from_keywords(options),
         check_settings(**{name: options.get(name) for name in StopSettings._fields}),
     )
+
+
+def _known(source: Any, warn: Warn) -> list[Listed]:
+    if isinstance(source, str | os.PathLike):
+        return read_known(os.fspath(source), warn)
+    log = assemble([table_from(source, None, warn)], AS_SURVEYED, warn)
+    return listed_in(stop_file_of("the frame of known stops", log), warn)
 
 
 def _load(source: Any, reading: ReadOptions, warn: Warn) -> tuple[Log, Any]:

@@ -8,7 +8,8 @@ from hdbgeo.cli import options as shared
 from hdbgeo.cli.options import option
 from hdbgeo.cli.outputs import file_option, outputs_from, shared_outputs
 from hdbgeo.cli.process import run_job
-from hdbgeo.errors import require_extra
+from hdbgeo.errors import ParameterError, require_extra
+from hdbgeo.reading import ColumnOptions
 
 if TYPE_CHECKING:
     from hdbgeo.jobs.request import Job
@@ -30,6 +31,7 @@ Examples:
 @shared.algorithm_options
 @shared.position_options
 @shared.row_options
+@shared.time_options
 @file_option("-o", "--output", help="The labeled points.")
 @file_option(
     "--centroids", "stops", help="A point for each cluster. A name ending in .txt gives GTFS stops."
@@ -47,6 +49,9 @@ def cluster(**options: Any) -> None:
     current folder. Otherwise only the named outputs are; one of them may be -.
     """
     parameters = shared.parameters_from(options)
+    columns = ColumnOptions.from_keywords(options)
+    if not options["registry"] and columns != ColumnOptions():
+        raise ParameterError("--time, --date-order and --timezone need --registry")
 
     def work(job: "Job") -> None:
         outputs = outputs_from(options, "centroids")
@@ -54,10 +59,12 @@ def cluster(**options: Any) -> None:
             require_extra("distributed", "dask")
             from hdbgeo.jobs.distributed import cluster_on_dask
 
-            cluster_on_dask(job, parameters, outputs, options["scheduler"], options["threads"])
+            cluster_on_dask(
+                job, parameters, columns, outputs, options["scheduler"], options["threads"]
+            )
         else:
             from hdbgeo.jobs.cluster import cluster
 
-            cluster(job, parameters, outputs)
+            cluster(job, parameters, columns, outputs)
 
     run_job(options, work)

@@ -19,7 +19,7 @@ from hdbgeo.parameters import (
     Parameters,
     check_parameters,
 )
-from hdbgeo.reading import CHOICES, UNITS
+from hdbgeo.reading import CHOICES, DATE_ORDERS, UNITS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(allow_dash=True, readable=False)
@@ -209,6 +209,23 @@ position_options = several(
 row_options = several(
     column_option("Input", "--weight", "A row counts as this many points."),
     column_option("Input", "--by", "Cluster each group of rows alone."),
+)
+time_options = several(
+    column_option(
+        "Columns", "--time", "The time, or DATE,TIME for two columns.  [default: found by name]"
+    ),
+    option(
+        "Columns",
+        "--date-order",
+        type=click.Choice(DATE_ORDERS),
+        help="For dates such as 03/04/2026.",
+    ),
+    option(
+        "Columns",
+        "--timezone",
+        metavar="NAME",
+        help="For days and hours.  [default: the times as written]",
+    ),
 )
 format_option = option(
     "Output",

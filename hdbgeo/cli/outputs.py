@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hdbgeo.cli.options import FILE, Decorator, format_option, option, several
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.names import EXTENSIONS, format_of, split_name
+from hdbgeo.reading import check_entry
 
 if TYPE_CHECKING:
     from hdbgeo.jobs.request import Outputs
@@ -38,6 +39,15 @@ shared_outputs = several(
         "--registry",
         metavar="FILE.geojson",
         help="Keeps stop ids from run to run; read, then updated.",
+    ),
+    option(
+        "Output", "--date", metavar="DATE", help="For the registry: the day of rows without times."
+    ),
+    option(
+        "Output",
+        "--replace",
+        is_flag=True,
+        help="For the registry: drop what it has of these days.",
     ),
     format_option,
 )
@@ -80,6 +90,8 @@ def outputs_from(options: dict[str, Any], stops_word: str) -> "Outputs":
         options["map_points"],
         options["basemap"],
         are_defaults,
+        check_entry(paths["registry"], options["date"], options["replace"]),
+        options["replace"],
     )
 
 

@@ -87,7 +87,9 @@ def _prepare(options: dict[str, Any]) -> ReadOptions:
     pa.set_cpu_count(options["threads"] or usable_cores())
     reading = ReadOptions.from_keywords(options, ReadOptions._fields)
     check_not_twice(options["inputs"])
-    if "-" in options["inputs"] and options.get("to") == "-":
+    if options.get("known") == "":
+        raise ParameterError("the name after --known is empty")
+    if "-" in options["inputs"] and "-" in (options.get("to"), options.get("known")):
         raise ParameterError("standard input can be read only once")
     try:
         if reading.crs:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hdbgeo.cli import options as shared
-from hdbgeo.cli.options import Length, column_option, option
+from hdbgeo.cli.options import FILE, Length, column_option, option
 from hdbgeo.cli.outputs import file_option, outputs_from, shared_outputs
 from hdbgeo.cli.process import run_job
-from hdbgeo.reading import DATE_ORDERS, KINDS, ColumnOptions
+from hdbgeo.reading import KINDS, ColumnOptions
 from hdbgeo.stops.settings import StopSettings, check_settings
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ Examples:
   hdbgeo stops pickups.csv --name place --sum fare --stops stops.xlsx --map stops.html
   hdbgeo stops trips.parquet --spacing 200m --max-walk 200m --stops net.gpkg --flows net.gpkg
   hdbgeo stops tracks.csv --min-stay 5min --stops places.csv --stays stays.csv
+  hdbgeo stops tracks.csv --known gtfs.zip --stops audit.csv
 """
 
 
@@ -50,23 +51,19 @@ Examples:
     "Stops", "--min-stay", metavar="DURATION", help="For tracks: the shortest stay, such as 5min."
 )
 @option("Stops", "--stay-radius", type=Length(), help="For tracks: how far fixes stray in a stay.")
-@column_option(
-    "Columns", "--time", "The time, or DATE,TIME for two columns.  [default: found by name]"
+@option(
+    "Stops",
+    "--known",
+    type=FILE,
+    metavar="FILE",
+    help="Official stops: a GTFS zip, a stops.txt, or any points with ids.",
 )
+@shared.time_options
 @column_option("Columns", "--vehicle", "The vehicle, likewise.")
 @column_option("Columns", "--speed", "For tracks: the speed, in any unit.")
 @column_option("Columns", "--end-lat", "For trips: the latitude of the other end.")
 @column_option("Columns", "--end-lon", "Its longitude.")
 @column_option("Columns", "--end-time", "Its time.")
-@option(
-    "Columns", "--date-order", type=click.Choice(DATE_ORDERS), help="For dates such as 03/04/2026."
-)
-@option(
-    "Columns",
-    "--timezone",
-    metavar="NAME",
-    help="For days and hours.  [default: the times as written]",
-)
 @column_option("Columns", "--name", "Its commonest value names each stop.")
 @option(
     "Columns",
@@ -101,6 +98,6 @@ def stops(**options: Any) -> None:
     def work(job: "Job") -> None:
         from hdbgeo.jobs.stops import stops
 
-        stops(job, columns, settings, outputs_from(options, "stops"))
+        stops(job, columns, settings, options["known"], outputs_from(options, "stops"))
 
     run_job(options | {"kind": options["kind"] or "any"}, work)

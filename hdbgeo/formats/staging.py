@@ -9,6 +9,7 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -40,6 +41,8 @@ class Staging:
         self._lock = threading.RLock()
         self._aside: dict[str, int] = {}  # each temporary path, and a descriptor that locks it
         self._moves: list[tuple[str, Callable[[], None]]] = []
+        self._spools: list[tuple[str, BinaryIO]] = []  # what streams get after the durable file
+        self._durable: str | None = None
         self._held = contextlib.ExitStack()
         self._descriptors: list[int] = []
         self.on_discard: list[Callable[[], None]] = []
@@ -52,7 +55,6 @@ class Staging:
     def __exit__(self, *_: object) -> None:
         """For a caller whose process goes on."""
         self.discard()
-        self._held.close()
         for descriptor in self._descriptors:
             os.close(descriptor)
 
@@ -87,12 +89,19 @@ class Staging:
 
     @contextlib.contextmanager
     def file(self, path: str, durable: bool = False) -> Iterator[BinaryIO]:
-        """A `durable` file is on the disk before it is moved, and is moved first."""
+        """A `durable` file is on the disk before it is moved, and is moved first.
+
+        Readers of a pipe must not learn what that file may never hold, so their data waits for it.
+        """
         with _writing(path):
             if is_stream(path):
                 if path == "-" and sys.stdout is None:
                     raise OSError(errno.EBADF, "it is closed")
-                with open(1, "wb", closefd=False) if path == "-" else open(path, "ab") as file:
+                with (
+                    self._spool(path)
+                    if self._durable and _has_reader(path)
+                    else _open(path) as file
+                ):
                     yield file
                 return
             aside = self._reserve(path, False)
@@ -100,8 +109,15 @@ class Staging:
                 yield file
             if durable:
                 os.fsync(self._aside[aside])
+                self._durable = path
             move = partial(os.replace, aside, os.path.realpath(path))
             self._moves.insert(0 if durable else len(self._moves), (path, move))
+
+    def _spool(self, path: str) -> BinaryIO:
+        """The writer may close what it gets."""
+        folder = os.path.dirname(os.path.realpath(self._durable or path))
+        self._spools.append((path, spool := tempfile.TemporaryFile(dir=folder)))  # noqa: SIM115
+        return open(spool.fileno(), "wb", closefd=False)
 
     def scratch(self, beside: str) -> str:
         """A folder that is removed in the end."""
@@ -126,7 +142,11 @@ class Staging:
                 with _writing(path):
                     move()
             self._moves.clear()
-        self._held.close()
+            self._held.close()
+        for path, spool in self._spools:  # without the lock: a pipe may block for any time
+            with _writing(path), spool, _open(path) as file:
+                spool.seek(0)
+                shutil.copyfileobj(spool, file)
 
     def discard(self) -> None:
         """Remove whatever is still aside. The lock is kept, so nothing more can be written."""
@@ -135,6 +155,7 @@ class Staging:
             cleanup()
         for aside in list(self._aside):
             self._release(aside)
+        self._held.close()
 
     def _reserve(self, path: str, is_folder: bool) -> str:
         target = os.path.realpath(path)
@@ -179,6 +200,15 @@ class Staging:
             for name in files:
                 os.remove(os.path.join(retired, name))
             os.rmdir(retired)
+
+
+def _open(stream: str) -> BinaryIO:
+    return open(1, "wb", closefd=False) if stream == "-" else open(stream, "ab")
+
+
+def _has_reader(stream: str) -> bool:
+    """A device such as /dev/null has none."""
+    return stream in ("-", "/dev/stdout") or not stat.S_ISCHR(os.stat(stream).st_mode)
 
 
 def _prefix(target: str) -> str:

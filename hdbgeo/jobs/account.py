@@ -10,9 +10,25 @@ from hdbgeo.stops.candidates import STOP_RADIUS_M
 from hdbgeo.version import VERSION
 from hdbgeo.wording import counted
 
+_MOST_NAMED = 8
 
-def registry_line(counts: dict[str, int]) -> str:
-    return f"registry: {counted(counts['stops'], 'stop')}, {counts['new_stops']:,} new"
+
+def registry_lines(account: dict[str, Any]) -> list[str]:
+    lines = [
+        f"registry: {counted(account['stops'], 'stop')}, {account['new_stops']:,} new, "
+        f"{account['active_stops']:,} active"
+    ]
+    for key in "days_entered", "days_replaced", "became_active", "became_lapsed":
+        if values := account[key]:
+            more = f" and {len(values) - _MOST_NAMED:,} more" * (len(values) > _MOST_NAMED)
+            lines.append(
+                f"{key.replace('_', ' ')}: {', '.join(map(str, values[:_MOST_NAMED]))}{more}"
+            )
+    if not account["days_entered"]:
+        lines.append("no new rows for the registry")
+    elif rows := account["rows_passed_over"]:
+        lines.append(f"{counted(rows, 'row')} not counted, since their time was entered before")
+    return lines
 
 
 def too_wide_advice(points: int) -> str:

@@ -1,8 +1,8 @@
 """The steps that the clustering jobs take alike."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hdbgeo.jobs.account import close, registry_line, too_wide_advice
+from hdbgeo.jobs.account import close, registry_lines, too_wide_advice
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.log.assembly import Provenance
 from hdbgeo.parameters import Parameters
@@ -10,22 +10,23 @@ from hdbgeo.stops.candidates import points_too_wide
 from hdbgeo.stops.table import Findings
 from hdbgeo.wording import counted, describe
 
+if TYPE_CHECKING:
+    from hdbgeo.registry.keeping import Keeper
 
-def begin(job: Job, outputs: Outputs, folder: str | None = None) -> None:
-    """Refuse now what would fail after the work."""
+
+def begin(
+    job: Job, outputs: Outputs, folder: str | None = None, known: str | None = None
+) -> "Keeper | None":
+    """Refuse now what would fail after the work. Returns the registry, if there is one."""
+    keeper = None
     if outputs.registry:
-        from hdbgeo.registry.naming import check_registry
+        from hdbgeo.registry.keeping import Keeper
 
-        check_registry(outputs.registry, job.report.warn)
-    job.staging.check(job.inputs, outputs.paths(), folder=folder, registry=outputs.registry)
-
-
-def with_lasting_ids(job: Job, outputs: Outputs, found: Findings) -> Findings:
-    if not outputs.registry:
-        return found
-    from hdbgeo.registry.naming import register
-
-    return register(outputs.registry, found, job.staging, job.report.warn)
+        keeper = Keeper(outputs.registry, job.staging, outputs.date, outputs.replace)
+        keeper.check(job.report.warn)
+    inputs = (*job.inputs, known) if known else job.inputs
+    job.staging.check(inputs, outputs.paths(), folder=folder, registry=outputs.registry)
+    return keeper
 
 
 def report_clusters(
@@ -51,7 +52,7 @@ def report_clusters(
     if wide := points_too_wide(centroids.count, centroids.radius_m):
         lines.append(too_wide_advice(wide))
     if counts := found.registry:
-        lines.append(registry_line(counts))
+        lines += registry_lines(counts)
     used = parameters.in_use() | {"weight": job.reading.weight, "by": job.reading.by}
     findings = {
         "clusters": clusters,

@@ -4,11 +4,13 @@ import os
 
 from hdbgeo.errors import ParameterError
 from hdbgeo.formats.paths import is_stream
-from hdbgeo.jobs.cluster_steps import begin, report_clusters, with_lasting_ids
+from hdbgeo.jobs.cluster_steps import begin, report_clusters
 from hdbgeo.jobs.intake import accept_rows
 from hdbgeo.jobs.request import Job, Outputs
 from hdbgeo.jobs.saving import save, stop_layers
 from hdbgeo.parameters import Parameters
+from hdbgeo.reading import ColumnOptions
+from hdbgeo.registry.clusters import register_points
 from hdbgeo.tiled.context import Context
 from hdbgeo.tiled.pieces import split_inputs
 from hdbgeo.tiled.run import TiledRun
@@ -16,7 +18,12 @@ from hdbgeo.tiled.scratch import Scratch
 
 
 def cluster_on_dask(
-    job: Job, parameters: Parameters, outputs: Outputs, scheduler: str, workers: int | None
+    job: Job,
+    parameters: Parameters,
+    options: ColumnOptions,
+    outputs: Outputs,
+    scheduler: str,
+    workers: int | None,
 ) -> None:
     _refuse_what_cannot_work(job, parameters.as_hybrid(), outputs)
     if workers and scheduler != "local":
@@ -24,11 +31,12 @@ def cluster_on_dask(
             "--threads sets the workers of --scheduler local; a running cluster has its own"
         )
     folder = outputs.labeled.path if outputs.labeled else None
-    begin(job, outputs, folder)
+    keeper = begin(job, outputs, folder)
     pieces = split_inputs(job.inputs, job.reading.layer, job.report.warn)
     beside = next((path for path in outputs.paths() if not is_stream(path)), "hdbgeo")
     scratch = Scratch(job.staging.scratch(os.path.realpath(beside)))
     context = Context(parameters.as_hybrid(), job.reading, scratch, bool(outputs.footprints))
+    context = context._replace(timing=options if keeper else None)
 
     from hdbgeo.tiled import dask_pool
 
@@ -37,11 +45,13 @@ def cluster_on_dask(
         run = TiledRun(context, pieces, pool, job.report.warn)
         provenance = run.read()
         accept_rows(job, provenance)
-        found = with_lasting_ids(job, outputs, run.cluster())
-        save(job, stop_layers("centroids", outputs, found))
+        found, ids = run.cluster(), {}
+        if keeper:
+            found, ids["stop_id"] = register_points(keeper, found, *run.points(), job.report.warn)
+        save(job, stop_layers(job, "centroids", outputs, found))
         if folder:
             with job.staging.folder(folder) as aside:
-                run.write(aside, found.ids())
+                run.write(aside, ids)
         usage = {
             "workers": pool.workers,
             "scratch_bytes": sum(entry.stat().st_size for entry in os.scandir(scratch.folder)),

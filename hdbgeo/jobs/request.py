@@ -1,5 +1,6 @@
 """What a command was asked for."""
 
+import datetime
 from typing import NamedTuple, Protocol
 
 from hdbgeo.errors import ParameterError
@@ -46,6 +47,8 @@ class Outputs(NamedTuple):
     map_points: bool = False
     basemap: bool = False
     are_defaults: bool = False  # the user has named none
+    date: datetime.date | None = None  # these two are for the registry
+    replace: bool = False
 
     def paths(self) -> list[str]:
         """A file with several layers is named once."""

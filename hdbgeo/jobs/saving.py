@@ -7,6 +7,8 @@ import pyarrow as pa
 from hdbgeo.formats.write.layers import write_layers
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.request import Job, Outputs, Target
+from hdbgeo.known.feed import feed_table
+from hdbgeo.known.records import Listed
 from hdbgeo.native.progress import announce
 from hdbgeo.positions.records import Positions
 from hdbgeo.stops.table import Findings
@@ -25,22 +27,34 @@ def save(job: Job, tables: list[tuple[Layer, Target]]) -> None:
             write_layers(layers, format_name, path, file, job.report.warn, folder)
 
 
-def stop_layers(name: str, outputs: Outputs, found: Findings) -> list[tuple[Layer, Target]]:
-    """The stops, or the clusters' centres; and their footprints."""
+def stop_layers(
+    job: Job, name: str, outputs: Outputs, found: Findings
+) -> list[tuple[Layer, Target]]:
+    """The stops, or the clusters' centres; and the footprints of those with visits."""
     table, centroids, layers = found.table(), found.centroids, []
-    if target := outputs.stops:
-        shown = _named_stops(found, table) if target.format == "gtfs" else table
-        layers.append((Layer(name, shown, Positions(centroids.lat, centroids.lon)), target))
+    if (target := outputs.stops) and target.format == "gtfs":
+        feed = feed_table(_feed(found, table), job.report.warn)
+        layers.append((Layer(name, feed, None), target))
+    elif target:
+        layers.append((Layer(name, table, Positions(centroids.lat, centroids.lon)), target))
     if outputs.footprints and found.footprints is not None:
-        layers.append((Layer("footprints", table, found.footprints), outputs.footprints))
+        used = centroids.count > 0
+        shapes = Layer("footprints", table.filter(used), found.footprints[used])
+        layers.append((shapes, outputs.footprints))
     return layers
 
 
-def _named_stops(found: Findings, table: pa.Table) -> pa.Table:
-    """A name that people gave in the registry comes before one from the log."""
-    ids = table["stop_id" if "stop_id" in found.centroids else "cluster"]
-    nameless = [None] * len(ids)
-    logged = table["stop_name"].to_pylist() if "stop_name" in found.centroids else nameless
-    names = [own or other for own, other in zip(found.names or nameless, logged, strict=True)]
-    places = {axis: table[axis] for axis in ("lat", "lon")}
-    return pa.table({"stop_id": ids, "stop_name": pa.array(names, pa.string()), **places})
+def _feed(found: Findings, table: pa.Table) -> list[Listed]:
+    """A stop that has no name of its own takes the one from the log."""
+    ids = table["stop_id" if "stop_id" in found.centroids else "cluster"].cast(pa.string())
+    places = zip(ids.to_pylist(), table["lat"].to_pylist(), table["lon"].to_pylist(), strict=True)
+    stops = [Listed(*place, {}) for place in places] if found.feed is None else found.feed
+    if "stop_name" not in found.centroids:
+        return stops
+    names = dict(zip(ids.to_pylist(), table["stop_name"].to_pylist(), strict=True))
+    return [
+        stop._replace(cells=stop.cells | {"stop_name": name})
+        if (name := names.get(stop.stop_id))
+        else stop
+        for stop in stops
+    ]

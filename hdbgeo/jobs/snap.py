@@ -2,28 +2,23 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hdbgeo.arrays import Bools, Floats
 from hdbgeo.core.cloud import on_sphere
-from hdbgeo.errors import InputError, ignore
-from hdbgeo.formats.read.inputs import pieces_of
+from hdbgeo.errors import InputError
 from hdbgeo.jobs.account import close
 from hdbgeo.jobs.intake import load
 from hdbgeo.jobs.request import Job, Target
 from hdbgeo.jobs.saving import save
+from hdbgeo.known.reading import StopFile, read_stop_file
 from hdbgeo.lengths import to_metres
-from hdbgeo.log.assembly import review
-from hdbgeo.log.loading import read_log
 from hdbgeo.log.rows import row_columns, rows_layer
 from hdbgeo.native.progress import announce
 from hdbgeo.pipeline import STRAGGLER_PROBABILITY
 from hdbgeo.reading import ReadOptions
 from hdbgeo.stops.snap import nearest_rows
-from hdbgeo.tables.columns import Column, Kind, columns_of, take_or_null, whole
-from hdbgeo.tables.json_values import unpacked
+from hdbgeo.tables.columns import Column, Kind, take_or_null, whole
 from hdbgeo.tables.numbers import read_numbers
-from hdbgeo.tables.text import text_of
 from hdbgeo.tables.typed import native_type, to_type
 from hdbgeo.wording import counted, describe
 
@@ -51,11 +46,8 @@ def snap(job: Job, to: str, max_distance: str | None, target: Target) -> None:
 
 def _read_targets(job: Job, path: str) -> tuple[Floats, Floats, dict[str, pa.Array]]:
     """The places that attract a request, and what they are called."""
-    # Rows without a position were reported when the file was made.
-    log = read_log(pieces_of((path,), None, ignore), ReadOptions(), ignore)
-    review(log.provenance, False, ignore)
-    ((lat, lon, _),) = log.ends
-    columns = {column.name: column for column in columns_of(unpacked(log.table))}
+    file = read_stop_file(path, ReadOptions())
+    lat, lon, columns = file.lat, file.lon, file.columns()
     names = [name for name in columns if name in ("cluster", "stop_id")]
     if not len(lat):
         job.report.warn(f"{path} holds no stops")
@@ -68,13 +60,15 @@ def _read_targets(job: Job, path: str) -> tuple[Floats, Floats, dict[str, pa.Arr
     if _is_labeled(columns):  # a stop_id before the results is the rides' own, not the registry's
         names = names[names.index("cluster") :]
     ids = {name: _ids(columns[name], "stop_lat" in columns) for name in sorted(names)}
-    attracts = _attracts(columns, ~np.isnan(lat))
+    attracts = _attracts(file)
     nameless = attracts & np.all([np.asarray(values.is_null()) for values in ids.values()], axis=0)
     if nameless.any():
         job.report.warn(
             f"{path} has {counted(nameless.sum(), 'stop')} without an id, left out here"
         )
     attracts &= ~nameless
+    if not file.in_service().any():
+        job.report.warn(f"{path} has no active stops yet")
     return lat[attracts], lon[attracts], {name: ids[name].filter(attracts) for name in ids}
 
 
@@ -82,14 +76,11 @@ def _is_labeled(columns: dict[str, Column]) -> bool:
     return {"cluster", "probability"} <= columns.keys()
 
 
-def _attracts(columns: dict[str, Column], usable: Bools) -> Bools:
-    if _is_labeled(columns):
-        return usable & (read_numbers(columns["probability"])[0] >= STRAGGLER_PROBABILITY)
-    if "merged_into" in columns:
-        return usable & np.asarray(pc.equal(text_of(columns["merged_into"]).fill_null(""), ""))
-    if "location_type" in columns:  # in GTFS, vehicles halt at type 0 only
-        return usable & ~(read_numbers(columns["location_type"])[0] > 0)
-    return usable
+def _attracts(file: StopFile) -> Bools:
+    if _is_labeled(columns := file.columns()):
+        is_firm = read_numbers(columns["probability"])[0] >= STRAGGLER_PROBABILITY
+        return ~np.isnan(file.lat) & is_firm
+    return file.takes_rides()
 
 
 def _ids(column: Column, is_gtfs: bool) -> pa.Array:

@@ -7,16 +7,19 @@ import pyarrow as pa
 
 from hdbgeo.errors import InputError, ParameterError, require_extra
 from hdbgeo.formats.write.records import Layer
-from hdbgeo.jobs.account import close, registry_line
-from hdbgeo.jobs.cluster_steps import begin, with_lasting_ids
+from hdbgeo.jobs.account import close, registry_lines
+from hdbgeo.jobs.cluster_steps import begin
 from hdbgeo.jobs.intake import load_log
 from hdbgeo.jobs.request import Job, Outputs, Target
 from hdbgeo.jobs.saving import save, stop_layers
+from hdbgeo.known.reading import read_known
+from hdbgeo.known.roster import AUDITS
 from hdbgeo.log.rows import rows_layer
 from hdbgeo.native.progress import announce
 from hdbgeo.network import tables
 from hdbgeo.network.finding import Meaning, find_network, interpret
-from hdbgeo.network.stops import Network, describe_stops, footprints, row_columns
+from hdbgeo.network.identity import identify
+from hdbgeo.network.stops import Network, footprints, row_columns
 from hdbgeo.positions.records import Positions
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.stops.settings import StopSettings
@@ -27,10 +30,17 @@ _VISITS = {"points": "point", "trips": "trip end", "tracks": "stay"}
 _SURE = 0.5
 
 
-def stops(job: Job, options: ColumnOptions, settings: StopSettings, outputs: Outputs) -> None:
+def stops(
+    job: Job,
+    options: ColumnOptions,
+    settings: StopSettings,
+    known_path: str | None,
+    outputs: Outputs,
+) -> None:
     if outputs.map:
         require_extra("maplibre", "map")
-    begin(job, outputs)
+    keeper = begin(job, outputs, known=known_path)
+    known = read_known(known_path, job.report.warn) if known_path else None
     log, warn = load_log(job), job.report.warn
     kind = job.reading.kind
     if not log.table.num_rows:  # a day without rows gives whatever tables were asked for
@@ -47,11 +57,10 @@ def stops(job: Job, options: ColumnOptions, settings: StopSettings, outputs: Out
 
     network = find_network(log, meaning, settings, warn)
     announce("figures")
-    found = describe_stops(network, options, job.reading.decimal, warn)
+    network, found = identify(network, known, keeper, options, job.reading.decimal, warn)
     if outputs.footprints or outputs.map:
         found = found._replace(footprints=footprints(network))
-    found = with_lasting_ids(job, outputs, found)
-    layers = stop_layers("stops", outputs, found)
+    layers = stop_layers(job, "stops", outputs, found)
     save(job, layers + _other_layers(network, found.ids()["stop_id"], outputs))
     if outputs.map:
         from hdbgeo.jobs.map_page import write_stops_map
@@ -114,12 +123,15 @@ def _finish(job: Job, outputs: Outputs, network: Network, found: Findings) -> No
         lines.append(
             f"{both:,} of {counted(rows, 'trip')} with both stops ({both / max(rows, 1):.1%})"
         )
-    if found.registry:
-        lines.append(registry_line(found.registry))
-        findings |= {
-            "registry_stops": found.registry["stops"],
-            "new_stops": found.registry["new_stops"],
-        }
+    if "audit" in stops:
+        verdicts = stops.audit.tolist()
+        findings["audit"] = {word: verdicts.count(word) for word in AUDITS}
+        lines.append(
+            "audit: " + ", ".join(f"{n:,} {word}" for word, n in findings["audit"].items())
+        )
+    if account := found.registry:
+        lines += registry_lines(account)
+        findings |= {("registry_stops" if key == "stops" else key): account[key] for key in account}
     used = visits.settings._asdict() | {"weight": job.reading.weight, "by": job.reading.by}
     findings |= {"columns": network.remarks, "parameters": used}
     close(job, network.log.provenance, lines, outputs.summary, findings, "row")

@@ -34,7 +34,9 @@ def guide(seen: Sighting, anchors: Anchors, limits: Limits) -> Guided:
     matches = match(seen, anchors)
     found, is_moved = _partners(seen, matches, known)
     anchor = np.append(np.arange(known), np.full(len(seen.radius_m), -1))
-    is_fixed, is_active = (np.append(of, False)[anchor] for of in (anchors.is_fixed, anchors.is_active))
+    is_fixed, is_active = (
+        np.append(of, False)[anchor] for of in (anchors.is_fixed, anchors.is_active)
+    )
     stops = _all_stops(seen, anchors, found, is_fixed)
     # Visits gather where a moved stop was found, not where it is listed.
     gathering = _all_stops(seen, anchors, found, is_fixed & ~is_moved)
@@ -43,7 +45,9 @@ def guide(seen: Sighting, anchors: Anchors, limits: Limits) -> Guided:
     stop_of = np.append(owner, -1)[seen.placed.stop_of].astype(np.int32)
     attracts = is_fixed | (is_active & (found < 0) & ~_is_superseded(gathering, is_fixed))
     reach_m = np.append(anchors.radius_m, 0)[anchor].clip(LEAST_REACH_M, MOST_REACH_M)
-    stop_of = _divided(seen, gathering, stop_of, attracts, np.where(is_fixed, MOST_REACH_M, reach_m))
+    stop_of = _divided(
+        seen, gathering, stop_of, attracts, np.where(is_fixed, MOST_REACH_M, reach_m)
+    )
 
     left = stops._replace(stop_of=stop_of).totals(cloud.weights)
     had = np.append(seen.placed.totals(cloud.weights), 0)[found]

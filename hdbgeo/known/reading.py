@@ -24,6 +24,7 @@ from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.tables.text import text_of
 from hdbgeo.wording import counted
 
+AS_SURVEYED = ReadOptions(keep_round=True)  # in a list, a round position is a true one
 # From the surest on.
 _IDS = "stop ?id", "(station|dock|place|site) ?id", "id", r"(\w+ )?(id|code|ref|number)", "cluster"
 _NAMES = "stop ?name", "(station|dock|place|site) ?name", "name", r"common ?name|title|label"
@@ -66,8 +67,7 @@ def stop_file_of(name: str, log: Log) -> StopFile:
 
 
 def read_known(path: str, warn: Warn) -> list[Listed]:
-    """A list was surveyed, so a round position in it is a true one."""
-    return listed_in(read_stop_file(path, ReadOptions(keep_round=True)), warn)
+    return listed_in(read_stop_file(path, AS_SURVEYED), warn)
 
 
 def listed_in(file: StopFile, warn: Warn) -> list[Listed]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from hdbgeo.arrays import Bools, Table
+from hdbgeo.arrays import Bools
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.log.assembly import Log
 from hdbgeo.positions.problems import Problem
@@ -27,11 +27,6 @@ def row_columns(
         return columns
     index = np.where(usable.ravel(), np.cumsum(usable, dtype=np.int32) - 1, np.int32(-1))
     return {name: take_or_null(values, index) for name, values in columns.items()}
-
-
-def with_stop_ids(results: Table, ids: Mapping[str, pa.Array]) -> dict[str, Any]:
-    """Each point takes over its cluster's ids."""
-    return results | {name: take_or_null(v, results["cluster"]) for name, v in ids.items()}
 
 
 def rows_layer(name: str, log: Log, columns: Mapping[str, pa.Array]) -> Layer:

@@ -12,6 +12,7 @@ from hdbgeo.core.quantile import weighted_quantile
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.log.weights import refuse_doubtful_thousands
 from hdbgeo.native.kernel import kernel
+from hdbgeo.stops.votes import commonest_codes
 from hdbgeo.tables.columns import Column, take_or_null, whole
 from hdbgeo.tables.lookup import is_blank
 from hdbgeo.tables.numbers import read_numbers
@@ -138,11 +139,6 @@ def commonest(stop_of: Int32s, stops: int, names: Column, weights: Floats | None
     order = pc.sort_indices(coded.dictionary).to_numpy().astype(np.int64)
     rows = coded.indices.to_numpy()
     counts = (stop_of >= 0) & ~np.asarray(is_blank(coded.dictionary))[rows]
-    width = max(len(order), 1)
-    codes = stop_of[counts].astype(np.int64) * width + np.argsort(order)[rows[counts]]
-    pairs, index = np.unique(codes, return_inverse=True)
-    votes = np.bincount(index, None if weights is None else weights[counts], len(pairs))
-    pairs = pairs[np.lexsort((-pairs, votes))]
-    winner = np.full(stops, -1)
-    winner[pairs // width] = order[pairs % width]  # the last, and so the commonest, stays
+    ranks = np.where(counts, np.argsort(order)[rows], -1)
+    winner = np.append(order, -1)[commonest_codes(stop_of, stops, ranks, weights)]
     return take_or_null(coded.dictionary, winner)

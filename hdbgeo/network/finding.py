@@ -48,7 +48,8 @@ def find_network(log: Log, meaning: Meaning, settings: StopSettings, warn: Warn)
         announce("stays")
         stays = find_stays(tracks.fixes, settings, warn)
         visits, remarks = stay_visits(tracks, stays, settings), [*meaning.remarks, *stays.remarks]
-        return Network(log, "tracks", visits, meaning.vehicles, stays, remarks)
+        return Network(log, "tracks", visits, meaning.vehicles, stays, remarks, tracks.times)
     visits = ride_visits(log, meaning.times, settings)
     kind = "trips" if len(log.ends) == 2 else "points"
-    return Network(log, kind, visits, meaning.vehicles, None, meaning.remarks)
+    times = meaning.times[0] if meaning.times else None
+    return Network(log, kind, visits, meaning.vehicles, None, meaning.remarks, times)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdbgeo.arrays import Floats, Int32s, Shapes
+from hdbgeo.core.cloud import on_sphere
 from hdbgeo.errors import Warn, ignore
 from hdbgeo.log.assembly import Log
 from hdbgeo.log.roles import for_each_end
@@ -18,6 +19,7 @@ from hdbgeo.tables.columns import Column, take_or_null
 from hdbgeo.tables.groups import Groups, group_names
 from hdbgeo.tables.lookup import find_column
 from hdbgeo.tables.stacking import stack_columns
+from hdbgeo.times.moments import Times
 from hdbgeo.tracks.records import Stays
 
 _END_PREFIXES = {1: [""], 2: ["origin_", "destination_"]}
@@ -31,6 +33,7 @@ class Network(NamedTuple):
     vehicles: Groups | None
     stays: Stays | None
     remarks: list[str]
+    times: Times | None = None  # of each row, or of its start
 
 
 def describe_stops(
@@ -41,14 +44,12 @@ def describe_stops(
     count, weights = len(placed.lat), visits.cloud.weights
     stops = Centroids(stop_id=np.arange(1, count + 1))
     if options.name:
-        stops["stop_name"] = _names(network, options.name)
+        stops["stop_name"] = logged_names(network, options.name)
     stops |= {
         "lat": placed.lat,
         "lon": placed.lon,
         "count": placed.totals(weights).astype(np.int64),
-        "radius_m": rounded_m(
-            figures.quantiles(placed.stop_of, count, placed.walk_m, weights, 0.9)
-        ),
+        "radius_m": rounded_m(radii_m(visits)),
         "confidence": placed.confidence,
     }
     if network.kind == "trips":
@@ -60,9 +61,16 @@ def describe_stops(
     stops |= _times_and_vehicles(network)
     stops |= _sums_and_means(network, options, decimal, warn)
     groups = visits.groups and visits.groups._replace(
-        values=visits.groups.values.take(placed.group)
+        values=take_or_null(visits.groups.values, placed.group)
     )
     return Findings(stops, groups, noise=int(np.count_nonzero(placed.stop_of < 0)))
+
+
+def radii_m(visits: Visits) -> Floats:
+    """Each holds 90% of a stop's visits. It is NaN for a known stop without any."""
+    placed = visits.placed
+    stops, weights = len(placed.lat), visits.cloud.weights
+    return figures.quantiles(placed.stop_of, stops, placed.walk_m, weights, 0.9)
 
 
 def _times_and_vehicles(network: Network) -> dict[str, Any]:
@@ -79,7 +87,7 @@ def _times_and_vehicles(network: Network) -> dict[str, Any]:
         codes = np.where(is_nameless, -1, np.arange(len(is_nameless)))[vehicles.of_row[visits.rows]]
         columns["vehicles"] = figures.count_distinct(*where, codes)
     if network.stays and visits.start and visits.end:
-        columns.setdefault("vehicles", np.ones(len(placed.lat), np.int64))
+        columns.setdefault("vehicles", (placed.totals(None) > 0).astype(np.int64))
         columns["heading"] = placed.heading.round() % 360
         dwell_s = visits.end.seconds - visits.start.seconds
         columns["dwell_median_s"] = figures.medians(*where, dwell_s).round(3)
@@ -94,7 +102,7 @@ def _by_end(network: Network, name: str, option: str) -> tuple[Int32s, list[Colu
     return np.concatenate(stop_of), [column for column in columns if column]
 
 
-def _names(network: Network, name: str) -> pa.Array:
+def logged_names(network: Network, name: str) -> pa.Array:
     stops, weight = len(network.visits.placed.lat), network.log.weight
     if not network.log.table.num_columns:
         return pa.nulls(stops, pa.string())
@@ -124,13 +132,19 @@ def row_columns(network: Network, ids: pa.Array) -> dict[str, pa.Array]:
 
 
 def footprints(network: Network) -> Shapes:
-    """Around the visits within each stop's `radius_m`, so that no stray one shapes it."""
+    """Around the visits within each stop's `radius_m`, so that no stray one shapes it.
+
+    A known stop without visits gets a dot.
+    """
     from hdbgeo.stops.footprints import outline
 
     cloud, placed = network.visits.cloud, network.visits.placed
-    radius_m = figures.quantiles(placed.stop_of, len(placed.lat), placed.walk_m, cloud.weights, 0.9)
+    radius_m = radii_m(network.visits)
     is_near = placed.walk_m <= np.append(radius_m, 0)[placed.stop_of]
-    return outline(cloud, np.where(is_near, placed.stop_of, np.int64(-1)), placed.lat, placed.lon)
+    unused = np.flatnonzero(np.isnan(radius_m))
+    lat, lon = (np.append(cloud.keys[axis], placed[axis][unused]) for axis in (0, 1))
+    labels = np.append(np.where(is_near, placed.stop_of, -1), unused)
+    return outline(on_sphere(lat, lon), labels, placed.lat, placed.lon)
 
 
 def rounded_m(metres: Floats) -> Floats:

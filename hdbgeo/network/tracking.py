@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Int32s
+from hdbgeo.arrays import Floats, Int32s
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.levels import STEP_M
 from hdbgeo.errors import InputError
 from hdbgeo.log.assembly import Log
 from hdbgeo.log.roles import find_speed, track_ids
 from hdbgeo.network.visits import RowStops, Visits
-from hdbgeo.stops.placement import walks_m
+from hdbgeo.stops.placement import Placement, walks_m
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tables.columns import Column
 from hdbgeo.tables.groups import Groups, group_rows
@@ -95,22 +95,29 @@ def _splits(log: Log, columns: list[Column]) -> Iterator[Groups | None]:
 def stay_visits(tracks: Tracks, stays: Stays, settings: StopSettings) -> Visits:
     fixes = tracks.fixes
     placed = placing.place_stops(fixes, stays, settings)
-    stop_of: Int32s = np.append(placed.stop_of, np.int32(-1))[stays.of_row]
-    walk_m = walks_m(fixes.lat, fixes.lon, stop_of, placed.lat, placed.lon)
-    is_far = walk_m > settings.max_walk - STEP_M
-    stop_of[is_far], walk_m[is_far] = -1, np.nan
+    groups = None if fixes.group is None else fixes.group[stays.first_row]
     least = settings.min_confidence
     used = settings._replace(
         spacing=placing.DEFAULT_SPACING_M if settings.spacing is None else settings.spacing,
         min_confidence=placing.DEFAULT_MIN_CONFIDENCE if least is None else least,
     )
     return Visits(
-        on_sphere(stays.lat, stays.lon),
+        on_sphere(stays.lat, stays.lon, groups=groups),
         placed,
         stays.first_row,
         tracks.times.at(stays.first_row),
         tracks.times.at(stays.last_row),
-        [RowStops(stop_of, walk_m)],
+        [fix_stops(fixes.lat, fixes.lon, stays, placed, settings)],
         tracks.groups.values if tracks.groups else None,
         used,
     )
+
+
+def fix_stops(
+    lat: Floats, lon: Floats, stays: Stays, placed: Placement, settings: StopSettings
+) -> RowStops:
+    stop_of: Int32s = np.append(placed.stop_of, np.int32(-1))[stays.of_row]
+    walk_m = walks_m(lat, lon, stop_of, placed.lat, placed.lon)
+    is_far = walk_m > settings.max_walk - STEP_M
+    stop_of[is_far], walk_m[is_far] = -1, np.nan
+    return RowStops(stop_of, walk_m)

@@ -40,13 +40,7 @@ def ride_visits(log: Log, times: list[Times], settings: StopSettings) -> Visits:
     cloud, rows = observations.cloud, observations.rows()
     parameters = clustering_for(cloud, settings)
     placed = place_stops(cloud, settings, parameters)
-    ends = [
-        RowStops(
-            observations.per_row(placed.stop_of, -1, e),
-            observations.per_row(placed.walk_m, np.nan, e),
-        )
-        for e in range(len(log.ends))
-    ]
+    ends = ride_stops(log, rows, placed)
     when = None
     if times:
         seconds = observations.per_observation([end.seconds for end in times])
@@ -58,3 +52,15 @@ def ride_visits(log: Log, times: list[Times], settings: StopSettings) -> Visits:
         min_confidence=settings.min_confidence or 0.0,
     )
     return Visits(cloud, placed, rows, when, when, ends, observations.groups, used)
+
+
+def ride_stops(log: Log, rows: Int64s, placed: Placement) -> list[RowStops]:
+    """`rows` has each visit's row. All starts come first."""
+    ends, first = [], 0
+    for positions in log.ends:
+        count = len(positions.lat)
+        end = RowStops(np.full(count, -1, np.int32), np.full(count, np.nan))
+        part = slice(first, first := first + np.count_nonzero(~np.isnan(positions.lat)))
+        end.stop_of[rows[part]], end.walk_m[rows[part]] = placed.stop_of[part], placed.walk_m[part]
+        ends.append(end)
+    return ends

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.arrays import Int32s, Int64s
+from hdbgeo.arrays import Int32s
 from hdbgeo.core.cloud import Cloud, on_sphere, rows_of
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.known.anchors import Sighting
@@ -15,10 +15,12 @@ from hdbgeo.parameters import DEFAULT_MIN_PTS
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.registry.batching import Rows
 from hdbgeo.registry.keeping import Keeper
+from hdbgeo.registry.migration import version_1_digest
 from hdbgeo.registry.update import Run
 from hdbgeo.stops.candidates import STOP_RADIUS_M
 from hdbgeo.stops.placement import Placement
 from hdbgeo.stops.table import Centroids, Findings
+from hdbgeo.stops.votes import commonest_codes
 from hdbgeo.tables.columns import take_or_null
 from hdbgeo.tables.groups import group_names, group_rows
 from hdbgeo.times.moments import Times
@@ -68,11 +70,11 @@ def _register(
     narrow = np.flatnonzero(centres.radius_m <= STOP_RADIUS_M)
     seen = Sighting(cloud, placed.only(narrow), centres.radius_m[narrow].astype(float))
     run = Run(seen, Limits(DEFAULT_MIN_PTS), rows, np.arange(cloud.rows), groups)
-    roster = keeper.enter(run, None, warn)
+    roster = keeper.enter(run._replace(old_digest=version_1_digest(found)), None, warn)
 
     stop_of = roster.guided.placed.stop_of
     stops = np.full(count, -1)
-    stops[narrow] = _commonest(seen.placed.stop_of, stop_of, cloud.weights, len(narrow))
+    stops[narrow] = commonest_codes(seen.placed.stop_of, len(narrow), stop_of, cloud.weights)
     ids = take_or_null(roster.ids, stops)
     columns = {
         "stop_id": np.array(ids.to_pylist(), object) if ids.null_count else ids.to_numpy(False),
@@ -85,15 +87,3 @@ def _register(
         feed=roster.feed,
     )
     return registered, take_or_null(roster.ids, stop_of)
-
-
-def _commonest(cluster: Int32s, stop_of: Int32s, weights: Int64s | None, clusters: int) -> Int64s:
-    """For each cluster, the stop that most of its points went to, or -1."""
-    counts, width = (cluster >= 0) & (stop_of >= 0), int(stop_of.max(initial=0)) + 1
-    codes = cluster[counts].astype(np.int64) * width + stop_of[counts]
-    pairs, index = np.unique(codes, return_inverse=True)
-    votes = np.bincount(index, None if weights is None else weights[counts], len(pairs))
-    pairs = pairs[np.lexsort((-pairs, votes))]
-    winner = np.full(clusters, -1)
-    winner[pairs // width] = pairs % width
-    return winner

@@ -62,7 +62,9 @@ def gather(run: Tonight) -> Entries:
         return np.bincount(index[: len(visit)], values, len(keys)).astype(np.int64)
 
     cores, offsets = near_sum(core), []
-    for of_visits, known, found in zip(run.cloud.keys, run.places.keys, run.found.keys, strict=True):
+    for of_visits, known, found in zip(
+        run.cloud.keys, run.places.keys, run.found.keys, strict=True
+    ):
         mean = near_sum(_units(of_visits[visit] - known[stop]) * core) // np.maximum(cores, 1)
         offsets.append(np.where(is_found[owner], _units(found - known)[owner], mean))
     named_visits = np.bincount(index[len(visit) :], weights[named], len(keys)).astype(np.int64)
@@ -76,7 +78,10 @@ def settle(entries: Entries, lat: Floats, lon: Floats, is_free: Bools) -> tuple[
     total = np.bincount(entries.stop, weight, len(lat))
     pull = _MOST_PULL_M / METRES_PER_DEGREE * UNITS_PER_DEGREE
     shifts = []
-    for offset, stretch in (entries.north, 1), (entries.east, np.cos(np.radians(lat))[entries.stop]):
+    for offset, stretch in (
+        (entries.north, 1),
+        (entries.east, np.cos(np.radians(lat))[entries.stop]),
+    ):
         median = _medians(entries.stop, offset, weight, total)[entries.stop]
         most = np.nan_to_num(pull / stretch)
         pulled = np.rint(offset.clip(median - most, median + most)) * weight

@@ -73,7 +73,7 @@ def _parse(text: str) -> Registry:
     batches, stops = {batch.number for batch in state.batches}, []
     for number, (feature, own) in enumerate(zip(features, properties, strict=True), 1):
         try:
-            stops.append(_stop(feature, own, batches))
+            stops.append(_stop(feature, own, number, batches))
         except (ValueError, KeyError, msgspec.DecodeError) as error:
             raise ValueError(f"feature {number}: {error}") from None
     ids = Counter(str(stop.stop_id) for stop in stops if stop.stop_id is not None)
@@ -96,14 +96,15 @@ def _marked(properties: dict[str, Raw], key: str) -> str:
 
 
 def _state(text: Raw | str) -> State:
-    """Of version 1, only `next_id` still means anything."""
     version = msgspec.json.decode(text, type=dict[str, Any])["version"]
     if isinstance(version, int) and version > VERSION:
         raise ValueError(f"it has format version {version}, from a newer hdbgeo. Upgrade hdbgeo")
     return msgspec.structs.replace(msgspec.json.decode(text, type=State), version=VERSION)
 
 
-def _stop(feature: dict[str, Raw], properties: dict[str, Raw], batches: set[int]) -> Stop:
+def _stop(
+    feature: dict[str, Raw], properties: dict[str, Raw], number: int, batches: set[int]
+) -> Stop:
     point = _decode_point(feature.pop("geometry"))
     lon, lat, *height = point.coordinates if point else (math.nan, math.nan)
     if abs(lon) > 180 or abs(lat) > 90:
@@ -116,7 +117,9 @@ def _stop(feature: dict[str, Raw], properties: dict[str, Raw], batches: set[int]
         history = _history(kept, properties, batches)
         state = msgspec.json.decode(properties.get("state", NULL), type=str | None)
     elif properties.get("last_run", NULL) != NULL:
-        history = migration.from_version_1(properties, bool(pinned))
+        # A stop that was found and then pinned still has the number that we gave it.
+        is_own = bool(pinned) and _identity(properties).stop_id != number
+        history = migration.from_version_1(properties, is_own)
     else:
         history, pinned = migration.adopt(properties, feature.get("id", NULL)), pinned is not False
     stop_id = _identity(properties).stop_id

@@ -101,7 +101,9 @@ def date_text(day: int | None) -> str | None:
     return None if day is None else (EPOCH + datetime.timedelta(day)).isoformat()
 
 
-def _replay(stops: list[Stop], entries: Entries, batches: list[Batch], full: set[int]) -> _Standings:
+def _replay(
+    stops: list[Stop], entries: Entries, batches: list[Batch], full: set[int]
+) -> _Standings:
     rows = [msgspec.structs.astuple(stop.history.standing) for stop in stops]
     now = _Standings(*np.array(rows, float).reshape(-1, len(_Standings._fields)).T)
     days = entries.days(batches)
@@ -116,7 +118,9 @@ def _replay(stops: list[Stop], entries: Entries, batches: list[Batch], full: set
     return now
 
 
-def _step(now: _Standings, core: Floats, ring: Floats, sighting: Int64s, is_full: bool) -> _Standings:
+def _step(
+    now: _Standings, core: Floats, ring: Floats, sighting: Int64s, is_full: bool
+) -> _Standings:
     is_found = (sighting != UNSEEN) & (core + ring >= _FOUND_VISITS)
     is_strong = (sighting == SURE) & (core + ring >= _STRONG_VISITS)
     recent = np.where(is_full | is_found, 2 * now.recent % 2**_RECENT_DAYS + is_found, now.recent)

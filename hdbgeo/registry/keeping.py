@@ -12,6 +12,8 @@ from hdbgeo.known.records import Listed
 from hdbgeo.known.roster import Roster
 from hdbgeo.native.progress import announce
 from hdbgeo.registry.file import read_registry, registry_bytes
+from hdbgeo.registry.judging import judge
+from hdbgeo.registry.ledger import entries_of
 from hdbgeo.registry.listing import take_in
 from hdbgeo.registry.locking import locked
 from hdbgeo.registry.update import Run, enter
@@ -38,14 +40,15 @@ class Keeper(NamedTuple):
         announce("registry")
         self.staging.hold(locked(self.path, warn))
         registry = read_registry(self.path)
+        judge(registry, entries_of(registry.stops))
         is_sound = os.path.exists(self.path) and not registry.has_lost_state
-        before = registry_bytes(registry, with_figures=False) if is_sound else None
+        before = registry_bytes(registry) if is_sound else None
         if known is not None:
             take_in(registry, known, warn)
         if self.date and run.rows.times:
             warn("the rows have dates of their own, so --date does nothing")
         roster = enter(registry, run._replace(date=self.date, replace=self.replace), warn)
-        if registry_bytes(registry, with_figures=False) != before:
+        if (after := registry_bytes(registry)) != before:
             with self.staging.file(self.path, durable=True) as file:
-                file.write(registry_bytes(registry))
+                file.write(after)
         return roster

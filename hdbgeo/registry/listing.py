@@ -62,6 +62,7 @@ def take_in(registry: Registry, known: list[Listed], warn: Warn) -> None:
             same = Stop(row.lon, row.lat, row.stop_id, History(Standing(ACTIVE)))
             registry.stops.append(same)
         same.lat, same.lon, same.pinned, same.history.found_at = row.lat, row.lon, True, None
+        same.history.group = None
         same.history.is_own = same.history.is_listed = True
         for name, text in row.cells.items():
             if name != "stop_id":

@@ -1,13 +1,16 @@
 """Stops without a usable history: people's own, those of format version 1, and orphaned ones."""
 
 import datetime
+import hashlib
 import re
 
 import msgspec
 from msgspec import Raw, Struct
 
 from hdbgeo.registry.records import ACTIVE, LAPSED, STATES, History, Standing
+from hdbgeo.stops.table import Findings
 from hdbgeo.tables.columns import free_name
+from hdbgeo.tables.groups import group_names
 
 NULL = Raw(b"null")
 EPOCH = datetime.date(1970, 1, 1)
@@ -41,16 +44,25 @@ def adopt(properties: dict[str, Raw], feature_id: Raw) -> History:
     return History(Standing(ACTIVE), is_own=True)
 
 
-def from_version_1(properties: dict[str, Raw], is_pinned: bool) -> History:
+def from_version_1(properties: dict[str, Raw], is_own: bool) -> History:
     """What `snap` used then is active now."""
     _move_aside(properties, ("state", "days_seen"))
     history = from_figures(properties)
-    history.is_own = is_pinned
+    history.is_own = is_own
     is_merged = properties.get("merged_into", NULL) not in (NULL, Raw(b'""'))
     history.standing.state = LAPSED if is_merged else ACTIVE
     for key in _RUN_COUNTERS:
         properties.pop(key, None)
     return history
+
+
+def version_1_digest(found: Findings) -> str:
+    """By which version 1 knew a run, so that one which it has counted is not counted again."""
+    centres = found.centroids
+    columns = centres.lat.round(7), centres.lon.round(7), centres.count
+    groups = found.groups and group_names(found.groups).to_pylist()
+    text = msgspec.json.encode([[column.tolist() for column in columns], groups])
+    return hashlib.sha256(text).hexdigest()[:12]
 
 
 def from_figures(properties: dict[str, Raw]) -> History:

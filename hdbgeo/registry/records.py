@@ -32,6 +32,7 @@ class State(Struct):
     batches: list[Batch] = []
     closed: list[tuple[float, float]] = []  # spans of time whose batches have been summed up
     columns: list[str] = []  # of the official list
+    runs: list[str] = []  # the digests of the runs that version 1 has counted
 
 
 class Standing(Struct, array_like=True):
@@ -69,7 +70,7 @@ class Stop(Struct):
     stop_id: StopId | None
     history: History
     pinned: bool = False
-    state: str | None = None  # None until it is first judged
+    state: str | None = None  # as the file has it, until it is judged
     figures: dict[str, int | str | None] = {}  # derived, and shown as properties
     height: list[float] = []
     properties: dict[str, Raw] = {}  # people's own, exactly as written

@@ -35,6 +35,7 @@ class Run(NamedTuple):
     names: list[str | None] | None = None  # what the log calls each found stop
     date: datetime.date | None = None
     replace: bool = False
+    old_digest: str | None = None
 
 
 def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
@@ -42,14 +43,15 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     stops, state = registry.stops, registry.state
     listing.give_ids(registry)
     known, entries = len(stops), ledger.entries_of(stops)
-    judging.judge(registry, entries)
+    judging.judge(registry, entries)  # a list may have pinned or released stops
     before = [stop.state for stop in stops]
     served = np.flatnonzero([listing.as_listed(stop, ()).takes_rides for stop in stops])
     anchors = _anchors([stops[index] for index in served], run.groups)
 
     digest = _digest(run, anchors)
     plan = Plan([], np.empty(0, np.int64), [], 0)
-    if run.replace or all(batch.run != digest for batch in state.batches):
+    is_repeat = run.old_digest in state.runs or digest in {batch.run for batch in state.batches}
+    if run.replace or not is_repeat:
         shared = _has_same_stops(registry, entries, run, anchors, served)
         plan = batching.plan(state, run.rows, digest, run.date, run.replace, shared)
     guided = guide(run.seen, anchors, run.limits._replace(allows_new=bool(plan.batches)))
@@ -69,7 +71,9 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     if plan.batches:
         kept = set(index.tolist())
         registry.stops = [
-            stop for at, stop in enumerate(stops) if at in kept or not judging.is_forgotten(stop, state)
+            stop
+            for at, stop in enumerate(stops)
+            if at in kept or not judging.is_forgotten(stop, state)
         ]
     return Roster(
         guided,
@@ -90,7 +94,7 @@ def _group_codes(stops: list[Stop], groups: list[str] | None) -> list[int]:
     }
     return [
         ANY_GROUP
-        if groups is None or stop.history.group is None or stop.history.is_own
+        if groups is None or stop.history.group is None
         else codes.get(stop.history.group, len(groups))
         for stop in stops
     ]

@@ -33,7 +33,8 @@ class Findings(NamedTuple):
     footprints: Shapes | None = None
     noise: int = 0  # observations without a cluster or a stop
     names: list[str | None] | None = None  # what the registry's owner calls each cluster's stop
-    registry: dict[str, int] | None = None  # how many stops it has, and how many are new
+    registry: dict[str, Any] | None = None  # what the run did to it, for the summary
+    feed: "list[Any] | None" = None  # the rows of a stops.txt, if not those of `centroids`
 
     def table(self) -> "pa.Table":
         """As it is written. The group follows the number, under the name of its column."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hdbgeo.parameters import Parameters
-from hdbgeo.reading import ReadOptions
+from hdbgeo.reading import ColumnOptions, ReadOptions
 from hdbgeo.tiled.scratch import Scratch
 
 TILE_SITES = 1_000_000
@@ -17,3 +17,4 @@ class Context(NamedTuple):
     scratch: Scratch
     footprints: bool
     tile_sites: int = TILE_SITES
+    timing: ColumnOptions | None = None  # if a registry needs the rows' times

@@ -18,14 +18,15 @@ from hdbgeo.formats.write.parquet import write_parquet
 from hdbgeo.formats.write.records import flat_table
 from hdbgeo.log.assembly import Decisions, Evidence, Provenance
 from hdbgeo.log.loading import checksum_of, read_again, read_log
-from hdbgeo.log.rows import row_columns, rows_layer, with_stop_ids
+from hdbgeo.log.rows import row_columns, rows_layer
 from hdbgeo.observations import observe
 from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.positions import placeholders
+from hdbgeo.registry.clusters import point_times
 from hdbgeo.tables.columns import Column, Kind, columns_of
 from hdbgeo.tables.typed import Cells, classify, to_type
 from hdbgeo.tiled.context import PIECE_ROWS, Context
-from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, sites_of, vectors_of
+from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, POINT, sites_of, vectors_of
 from hdbgeo.tiled.tiling import Tiling, sample_of
 
 
@@ -37,6 +38,7 @@ class Scan(NamedTuple):
     decisions: Decisions
     checksum: int
     points: int
+    usable_rows: int
     warnings: list[str]
     schema: pa.Schema  # a column that is all empty has the null type
     beyond_floats: list[str]  # the columns with whole numbers that a float would change
@@ -76,6 +78,15 @@ def scan(context: Context, index: int, piece: Piece, decided: Decisions | None) 
     sites, of_row = sites_of(cloud)
     context.scratch.save(sites, "sites", index)
     context.scratch.save(of_row, "rows", index)
+    if context.timing:
+        times = point_times(log, context.timing, warnings.append)
+        clock = np.array(times[:2]) if times else np.full((2, cloud.rows), np.nan)
+        context.scratch.save(clock, "times", index)
+        context.scratch.save(
+            np.ones(cloud.rows, np.int64) if cloud.weights is None else cloud.weights,
+            "weights",
+            index,
+        )
     table = flat_table(log.table, [GEOMETRY])
     columns = list(zip(native_schema(table), columns_of(table), strict=True))
     census = log.evidence.census and [placeholders.total(log.evidence.census)]
@@ -85,6 +96,7 @@ def scan(context: Context, index: int, piece: Piece, decided: Decisions | None) 
         log.decisions,
         checksum_of(log),
         cloud.points,
+        cloud.rows,
         warnings,
         pa.schema(f.with_type(pa.null()) if _is_blank(column) else f for f, column in columns),
         [field.name for field, column in columns if _is_beyond_floats(column, field.type)],
@@ -129,6 +141,7 @@ class Part(NamedTuple):
     schema: pa.Schema
     decisions: Decisions
     checksum: int  # of its piece, when that was first read
+    first_point: int  # among the usable rows of all pieces
 
 
 def count_noise(context: Context, index: int, sections: Int32s) -> int:
@@ -136,12 +149,30 @@ def count_noise(context: Context, index: int, sections: Int32s) -> int:
     return int(np.count_nonzero(answers["cluster"][entries] < 0))
 
 
+def gather_points(context: Context, index: int, sections: Int32s, group_of: Int32s) -> None:
+    """Leave the piece's usable rows, with their clusters and times, for the registry."""
+    scratch = context.scratch
+    sites = scratch.load("sites", index)[scratch.load("rows", index)]
+    points = np.empty(len(sites), POINT)
+    points["lat"], points["lon"], points["group"] = (
+        sites["lat"],
+        sites["lon"],
+        group_of[sites["group"]],
+    )
+    points["weight"] = scratch.load("weights", index)
+    points["seconds"], points["offset"] = scratch.load("times", index)
+    answers, entries = _answers(context, index, sections)
+    points["cluster"] = answers["cluster"][entries]
+    scratch.save(points, "points", index)
+
+
 def write_part(context: Context, index: int, piece: Piece, sections: Int32s, part: Part) -> None:
     answers, entries = _answers(context, index, sections)
     columns = {name: answers[name][entries] for name in ROW_COLUMNS}
     log = read_again([piece], context.reading, part.decisions, part.checksum)
     ids = pa.ipc.open_file(pa.memory_map(context.scratch.path("ids"))).read_all()
-    results = with_stop_ids(columns, dict(zip(ids.column_names, ids.columns, strict=True)))
+    own = ids.slice(part.first_point, len(entries))
+    results = columns | dict(zip(own.column_names, own.columns, strict=True))
     layer = rows_layer("labeled", log, row_columns(~np.isnan(log.ends[0].lat), results))
     aside = context.scratch.aside()
     with open(aside, "wb") as file:

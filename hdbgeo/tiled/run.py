@@ -1,4 +1,4 @@
-"""The order of the tasks. Only counts, samples, contacts and clusters pass through here."""
+"""The order of the tasks. Rows pass through here only on their way to a registry."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hdbgeo.arrays import Int32s, Records, Shapes
+from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.numbering import size_order
 from hdbgeo.core.unions import components_of
 from hdbgeo.errors import Warn, ignore
@@ -26,8 +27,9 @@ from hdbgeo.tiled import pieces, tiles
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
 from hdbgeo.tiled.finishing import UnitClusters
 from hdbgeo.tiled.fragments import Fragments, merge, pack
-from hdbgeo.tiled.scratch import vectors_of
+from hdbgeo.tiled.scratch import POINT, vectors_of
 from hdbgeo.tiled.tiling import plan_tiles
+from hdbgeo.times.moments import Times
 
 
 class Pool(Protocol):
@@ -45,6 +47,7 @@ class TiledRun:
         self.statistics: dict[str, int] = {}
         self._scans: list[pieces.Scan] = []  # from `read`
         self._sections = np.empty(0, np.int32)  # from `cluster`: where each piece's answers are
+        self._group_of: list[Int32s] = []  # and the numbers of its groups
 
     def read(self) -> Provenance:
         """A piece is read again if the whole data set decides otherwise than it did alone."""
@@ -72,6 +75,7 @@ class TiledRun:
 
         announce("routing")
         groups, group_of = self._number_groups(scanned)
+        self._group_of = group_of
         sample = np.unique(np.concatenate([piece.sample for piece in scanned])[["lat", "lon"]])
         tiling = plan_tiles(vectors_of(sample), self._context.tile_sites)
         counts = np.array(self._map(pieces.route, ((i, tiling, g) for i, g in enumerate(group_of))))
@@ -94,18 +98,36 @@ class TiledRun:
         groups = groups and groups._replace(values=groups.values.take(lowest["group"]))
         return Findings(centroids, groups, footprints, noise)
 
+    def points(self) -> tuple[Cloud, Int32s, Times | None]:
+        """Every usable row, with its cluster and its time. Only a registry needs them here."""
+        count = len(self._pieces)
+        self._map(
+            pieces.gather_points, zip(range(count), self._sections, self._group_of, strict=True)
+        )
+        points = np.concatenate([self._context.scratch.load("points", i) for i in range(count)])
+        lat, lon, weight, group, cluster, seconds, offset = (
+            np.ascontiguousarray(points[name]) for name in POINT.names or ()
+        )
+        times = None if np.isnan(seconds).all() else Times(seconds, offset)
+        has_groups = self._context.reading.by is not None
+        return on_sphere(lat, lon, weight, group if has_groups else None), cluster, times
+
     def write(self, folder: str, ids: dict[str, pa.Array]) -> None:
-        """A file for each piece. In name order they hold the rows in input order."""
+        """A file for each piece. In name order they hold the rows in input order.
+
+        `ids` are columns with an entry for each usable row.
+        """
         table = pa.table(ids)
         with pa.ipc.new_file(self._context.scratch.path("ids"), table.schema) as file:
             file.write_table(table)
         results = {name: pa.array(np.empty(0, kind)) for name, kind in ROW_COLUMNS.items()}
         results |= {name: values[:0] for name, values in ids.items()}
         schema = with_columns(pa.Table.from_batches([], self._common_schema()), results).schema
-        parts = []
+        parts, first_point = [], 0
         for index, (piece, scan) in enumerate(zip(self._pieces, self._scans, strict=True)):
             path = os.path.join(folder, f"part-{index:06}.parquet")
-            part = pieces.Part(path, schema, scan.decisions, scan.checksum)
+            part = pieces.Part(path, schema, scan.decisions, scan.checksum, first_point)
+            first_point += scan.usable_rows
             parts.append((index, piece, self._sections[index], part))
         self._map(pieces.write_part, parts)
 

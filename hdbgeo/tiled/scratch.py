@@ -14,6 +14,7 @@ from hdbgeo.errors import OutputError
 
 SITE = np.dtype([("lat", "f8"), ("lon", "f8"), ("weight", "i8"), ("group", "i4")])
 ANSWER = np.dtype([("cluster", "i8"), ("probability", "f8"), ("outlier_score", "f8")])
+POINT = np.dtype([*SITE.descr, ("cluster", "i4"), ("seconds", "f8"), ("offset", "f8")])
 ELSEWHERE = -2  # the cluster of a site that another tile answers for
 
 
