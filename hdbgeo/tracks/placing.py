@@ -83,7 +83,7 @@ def _candidates(
 ) -> tuple[Facing, Floats]:
     """The busiest places of each side of each cluster, and the stays around them.
 
-    A cluster's centre would not do: a stop and the queue at a light beside it are often one cluster.
+    A centre would not do: a stop and the queue at a light beside it are often one cluster.
     """
     cloud = halts.cloud
     members = np.empty(0, np.int64)

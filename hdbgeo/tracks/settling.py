@@ -34,6 +34,7 @@ def settle(tracks: Tracks, runs: Runs, room: Floats, ones: Floats) -> None:
             room[index] = metres2(point_at(tracks.points, first + index), centre)
         scatter2 = _median(room, ones, count)
         settled2 = max(SETTLED_M * SETTLED_M, SETTLED_SCATTERS * SETTLED_SCATTERS * scatter2)
+        # Half of the fixes are settled, so the two ends cannot pass each other.
         while _rolls(tracks, first, first + 1, centre, settled2):
             first += 1
         while _rolls(tracks, last, last - 1, centre, settled2):
@@ -54,10 +55,7 @@ def _median(values: Floats, ones: Floats, count: int) -> float:
 
 @inline
 def _rolls(tracks: Tracks, fix: int, inner: int, centre: Vector, settled2: float) -> bool:
-    """At least half of the fixes are settled, so `inner` is never beyond the run."""
-    is_off = metres2(point_at(tracks.points, fix), centre) > settled2
-    return (
-        is_off
-        and not tracks.speed[fix] <= STILL_M_S
-        and abs(tracks.seconds[fix] - tracks.seconds[inner]) <= GAP_S
-    )
+    """The fix before a gap is kept, or a whole night might go with it."""
+    if metres2(point_at(tracks.points, fix), centre) <= settled2 or tracks.speed[fix] <= STILL_M_S:
+        return False
+    return abs(tracks.seconds[fix] - tracks.seconds[inner]) <= GAP_S

@@ -8,7 +8,6 @@ from hdbgeo.tracks.cleaning import Tracks
 from hdbgeo.tracks.geometry import apart2, metres2, point_at
 
 STILL_M_S = 0.3
-MOVING_M_S = 2.0  # a fix that reports more is not still, whatever the positions say
 CRAWL_M_S = 1.5  # by positions alone, anything slower cannot be told from standing
 AWAY_M = 70.0  # so far beyond the radius, a vehicle has left and not drifted
 PATIENCE, MOST_PATIENCE_S = 0.1, 300.0  # for drift, as a share of the stay so far
@@ -41,7 +40,7 @@ def mark_still(tracks: Tracks, bounds: Int64s, radius: Radius, still: Bools) -> 
                 if apart2(tracks.points, fix, later) <= reach * reach:
                     still[fix] = still[later] = True
             speed = tracks.speed[fix]
-            still[fix] = speed <= STILL_M_S or (still[fix] and not speed > MOVING_M_S)
+            still[fix] = speed <= STILL_M_S or (still[fix] and not speed > CRAWL_M_S)
 
 
 @kernel

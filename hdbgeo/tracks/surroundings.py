@@ -12,7 +12,7 @@ from hdbgeo.native.threads import spans
 from hdbgeo.stops.placement import part_of
 from hdbgeo.tracks.geometry import chord_m, dot, point_at, vectors
 
-AROUND_M, JUNCTION_M, QUEUE_M = 250.0, 100.0, 50.0
+AROUND_M, JUNCTION_M, QUEUE_M = 200.0, 100.0, 70.0
 SAME_WAY = 0.7  # the cosine of 45°
 _STAYS_AT_ONCE = 1 << 15  # bounds the memory for pairs
 

@@ -13,6 +13,8 @@ _SAMPLE_ROWS = 12_000
 _LEAST_STEPS = 8
 _MOVE_M = 50.0  # more than GPS scatter
 _DENSE_S = 20.0  # nobody drives from one pick-up to the next in less
+# Shares of steps that go on. Among random places a third do, and in a random walk half.
+_AT_RANDOM, _ALONG_ROADS = 0.45, 0.65
 
 
 def looks_like_tracks(fixes: Fixes) -> bool | None:
@@ -41,17 +43,17 @@ def _judge(seconds: Floats, chords: Floats) -> bool | None:
     if moves.mean() < 0.1 and _is_steady(seconds):
         return True  # a fix every few metres, or a vehicle that stands
     if not moves.any():
-        return _goes_on(chords) > 0.75
-    move_s = np.median(seconds[moves])
-    if np.mean(seconds[~moves] < move_s / 4) > 0.5 if not moves.all() else False:
-        if move_s > _DENSE_S and moves.mean() < 0.9:
-            return _goes_on(chords[~moves]) > 0.75  # bursts at one place are people boarding
+        return _goes_on(chords) > _ALONG_ROADS
+    move_s, halts = np.median(seconds[moves]), seconds[~moves]
+    if move_s > _DENSE_S and moves.mean() < 0.9 and np.median(halts) < move_s / 4:
+        # Bursts at one place are people who board, unless the vehicle drives on in them.
+        return _goes_on(chords[~moves]) > _ALONG_ROADS
     onward = _goes_on(chords[moves])
-    if _is_steady(seconds[moves]) or _is_steady(metres[moves]) or move_s <= _DENSE_S:
-        return onward > 0.45
-    if onward < 0.65:
+    if move_s <= _DENSE_S or _is_steady(seconds[moves]) or _is_steady(metres[moves]):
+        return onward > _AT_RANDOM
+    if onward <= _ALONG_ROADS:
         return False
-    return True if np.mean(~moves) > 0.1 or move_s <= 2 * _DENSE_S else None
+    return True if moves.mean() < 0.9 or move_s <= 2 * _DENSE_S else None
 
 
 def _goes_on(chords: Floats) -> float:

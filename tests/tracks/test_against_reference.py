@@ -1,0 +1,52 @@
+"""The stays equal those of brute force, whatever the order, the batches and the threads."""
+
+from unittest.mock import patch
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.track_log import rows_of
+from hdbgeo.native.threads import running
+from hdbgeo.registry.matching import vectors_m
+from hdbgeo.tracks import ordering
+from hdbgeo.tracks.geometry import ways_of
+from hdbgeo.tracks.speeds import gauge_speeds
+from hdbgeo.tracks.steps import sample_steps
+from tests.tracks import reference
+from tests.tracks.logs import SEEDS, messy, spans_of, stays_of, stops_of
+
+
+@given(SEEDS, st.sampled_from([None, 30.0]), st.sampled_from([None, None, 6.0, 50.0]))
+def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
+    fixes = messy(seed)
+    found = stays_of(fixes, min_stay=min_stay, stay_radius=stay_radius)
+    gauge = gauge_speeds(fixes.speed, sample_steps(fixes, ordering.in_order(fixes)))
+    expected = list(reference.stays(fixes, gauge.per_m_s, min_stay, stay_radius))
+
+    assert spans_of(fixes, found).tolist() == [[a.seconds, b.seconds] for a, b, *_ in expected]
+    of_row, ways = np.full(len(fixes.lat), -1), ways_of(found.heading, found.lat, found.lon)
+    for stay, (first, last, centre, chords) in enumerate(expected):
+        assert np.linalg.norm(vectors_m(found.lat, found.lon)[stay] - centre) < 0.02
+        during = (fixes.seconds >= first.seconds) & (fixes.seconds <= last.seconds)
+        of_row[during & (fixes.vehicle == fixes.vehicle[first.row]) & ~np.isnan(fixes.lat)] = stay
+        way = sum((chord / np.linalg.norm(chord) for chord in chords), np.zeros(3))
+        if np.linalg.norm(way) < 2 * np.cos(np.radians(75)):
+            assert np.isnan(found.heading[stay])
+        else:
+            assert ways[stay] @ way / np.linalg.norm(way) > 0.999
+    assert found.of_row.tolist() == of_row.tolist()
+
+
+@given(SEEDS)
+def test_neither_order_nor_repeated_rows_nor_threads_matter(seed):
+    fixes = messy(seed)
+    rows = np.random.default_rng(seed).permutation(np.r_[0:300, 0:300:3])
+    shuffled = rows_of(fixes, rows)
+    with patch.object(ordering, "FIXES_PER_BATCH", 50):
+        stays, stops = stays_of(fixes), stops_of(fixes, min_pts=2)
+        with running(3):
+            other_stays, other_stops = stays_of(shuffled), stops_of(shuffled, min_pts=2)
+    np.testing.assert_equal(spans_of(shuffled, other_stays), spans_of(fixes, stays))
+    np.testing.assert_equal(other_stays[2:], stays._replace(of_row=stays.of_row[rows])[2:])
+    np.testing.assert_equal(tuple(other_stops), tuple(stops))
