@@ -69,7 +69,7 @@ def main():
 
     published = np.transpose([figures(*log) for log in cities])
     names = "precision", "recall", "F1"
-    markdown("Stops from tracks", map(row, [""] * 3, names, published))
+    markdown("Stops from tracks", map(row, ["measure"] * 3, names, published))
     markdown(
         "Stops from poorer tracks",
         (

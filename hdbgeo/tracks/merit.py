@@ -6,7 +6,7 @@ from hdbgeo.arrays import Floats
 from hdbgeo.tracks.records import Stays
 from hdbgeo.tracks.surroundings import Facing, survey
 
-EVEN_MERIT = 0.16  # at this, a place is as likely a stop as not
+EVEN_MERIT = 0.18  # at this, a place is as likely a stop as not
 _CLEAR_FOCUS = 1 / 3
 _LANE_M = 6.0  # a stay that is farther aside of the path is at a bend, not at a kerb
 _KERB_M = 3.0  # so far towards the kerb doubles the merit

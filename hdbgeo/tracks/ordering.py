@@ -10,7 +10,7 @@ from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.threads import parallel
 from hdbgeo.tracks.records import Fixes
 
-FIXES_PER_BATCH = 1 << 15  # few enough for the processor's cache
+FIXES_PER_BATCH = 1 << 16  # few enough for the processor's cache
 
 
 class Batch(NamedTuple):
@@ -32,7 +32,7 @@ def in_order(fixes: Fixes) -> list[Batch]:
     rows = np.empty(bounds[-1], np.int64)
     _deal(located, fixes.vehicle, bounds.copy(), rows)
 
-    bounds = np.unique(bounds)
+    bounds = bounds[np.diff(bounds, prepend=-1) > 0]  # without the vehicles that have no fix
     cuts = np.unique(np.searchsorted(bounds, [*range(0, len(rows), FIXES_PER_BATCH), len(rows)]))
     parts = [bounds[cuts[at] : cuts[at + 1] + 1] for at in range(len(cuts) - 1)]
     return parallel(partial(_batch, fixes, rows), parts or [bounds])

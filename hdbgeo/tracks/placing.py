@@ -31,12 +31,11 @@ _EVEN_VISITS = 2
 
 
 def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement:
-    groups = (
-        np.zeros(len(stays.lat), np.int32) if fixes.group is None else fixes.group[stays.first_row]
-    )
+    groups = None if fixes.group is None else fixes.group[stays.first_row]
+    cloud = on_sphere(stays.lat, stays.lon, groups=groups)
     # Clustering needs codes without gaps, and a group may have no stays.
-    codes, dense = np.unique(groups, return_inverse=True)
-    cloud = on_sphere(stays.lat, stays.lon, groups=dense.astype(np.int32))
+    codes, dense = np.unique(group_codes(cloud), return_inverse=True)
+    cloud = cloud._replace(groups=dense.astype(np.int32))
     are_visits = (settings.min_stay or 0) >= VISIT_S
     is_parked = fixes.seconds[stays.last_row] - fixes.seconds[stays.first_row] >= _PARKED_S
     heading = np.where(is_parked | are_visits, np.nan, stays.heading)
@@ -48,6 +47,7 @@ def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement
     places, crowd = _candidates(halts, heading, parameters, core_m)
     announce("placing")
     merit = crowd if are_visits or not len(crowd) else merit_of(places, halts, stays, core_m)
+    # Visits are graded by their number, which is known only once they have been shared out.
     confidence = np.ones(len(merit)) if are_visits else grade(merit, EVEN_MERIT).round(3)
 
     least = DEFAULT_MIN_CONFIDENCE if settings.min_confidence is None else settings.min_confidence
@@ -60,8 +60,8 @@ def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement
     def served(stops: Int64s) -> Placement:
         kept = Facing(part_of(places.cloud, stops), places.ways[stops])
         stop_of, walk_m = nearest_places(kept, halts, reach_m)
-        about = codes[group_codes(kept.cloud)], confidence[stops], headings[stops]
-        return Placement(*kept.cloud.keys, *about, stop_of.astype(np.int32), walk_m)
+        (lat, lon), group = kept.cloud.keys, codes[group_codes(kept.cloud)]
+        return Placement(lat, lon, group, confidence[stops], headings[stops], stop_of, walk_m)
 
     stops = np.flatnonzero(is_kept & (confidence >= least))
     visits = served(stops).totals(None)

@@ -21,6 +21,7 @@ from hdbgeo.tracks.settling import Runs, settle
 from hdbgeo.tracks.speeds import Gauge, gauge_speeds, speeds_m_s
 from hdbgeo.tracks.standing import Radius, find_runs, mark_still
 from hdbgeo.tracks.steps import Steps, sample_steps
+from hdbgeo.wording import describe
 
 DEFAULT_RADIUS = Radius(12.0, 30.0)
 _SHORT_STAY_S = 40.0  # a bus seldom stands longer at a stop
@@ -43,7 +44,7 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
     batches = in_order(fixes)
     steps = sample_steps(fixes, batches)
     gauge = gauge_speeds(fixes.speed, steps)
-    _warn_if_sparse(steps, gauge, settings.min_stay, warn)
+    _warn_if_sparse(steps, gauge, settings, warn)
     found = parallel(partial(_stays_of, fixes, gauge, settings), batches)
 
     of_row = np.full(len(fixes.lat), -1, np.int32)
@@ -71,8 +72,7 @@ def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) 
     )
     clean(tracks, bounds)
 
-    given = settings.stay_radius
-    radius = DEFAULT_RADIUS if given is None else Radius(float(given), float(given))
+    radius = _radius(settings)
     still, (first, last) = np.zeros(count, bool), np.empty((2, count), np.int64)
     mark_still(tracks, bounds, radius, still)
     found = find_runs(tracks, bounds, radius, still, first, last)
@@ -81,11 +81,16 @@ def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) 
     settle(tracks, runs, np.empty(longest), np.ones(longest))
     if settings.min_stay:
         lasts = tracks.seconds[runs.last] - tracks.seconds[runs.first] >= settings.min_stay
-        runs = Runs(*(column[lasts] for column in runs))
+        runs = Runs._make(column[lasts] for column in runs)
 
     lat, lon = (angle.round(DECIMALS) + 0.0 for angle in to_degrees(*runs.centre.T))
     course = course_of(tracks, bounds, runs, radius.least_m, lat, lon)
     return _Found(tracks.place[runs.first], tracks.place[runs.last], lat, lon, *course)
+
+
+def _radius(settings: StopSettings) -> Radius:
+    given = settings.stay_radius
+    return DEFAULT_RADIUS if given is None else Radius(float(given), float(given))
 
 
 @kernel
@@ -95,13 +100,20 @@ def _label(rows: Int64s, first: Int64s, last: Int64s, start: int, of_row: Int32s
             of_row[rows[place]] = start + stay
 
 
-def _warn_if_sparse(steps: Steps, gauge: Gauge, min_stay: float | None, warn: Warn) -> None:
+def _warn_if_sparse(steps: Steps, gauge: Gauge, settings: StopSettings, warn: Warn) -> None:
     """A stay is sure to hold two fixes only if it lasts for two intervals."""
-    interval = float(np.median(steps.seconds)) if len(steps.seconds) else 0.0
-    if 2 * interval <= max(min_stay or 0, _SHORT_STAY_S):
+    if not len(steps.seconds):
         return
+    interval, min_stay = float(np.median(steps.seconds)), settings.min_stay
     apart = f"the fixes are about {_duration(interval)} apart"
-    if min_stay or gauge.per_m_s is None:
+    if 2 * interval <= max(min_stay or 0, _SHORT_STAY_S):
+        most_m = _radius(settings).most_m
+        if gauge.per_m_s is None and np.quantile(steps.metres, 0.01) > most_m:
+            warn(
+                f"hardly any fix is within {describe(most_m)} of the one before, which is too "
+                "sparse to show a stay. If the tracker reports by distance, raise --stay-radius"
+            )
+    elif min_stay or gauge.per_m_s is None:
         advice = "" if min_stay else ". A column of speeds would show more"
         warn(
             f"{apart}, which is too sparse to show a short stay: "

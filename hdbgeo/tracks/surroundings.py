@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.arrays import Floats, Int32s
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.pairs import Pairs, pairs_within
 from hdbgeo.native.kernel import inline, kernel
@@ -36,7 +36,8 @@ class Surroundings(NamedTuple):
 
 def survey(places: Facing, stays: Facing, core_m: float, values: Floats) -> Surroundings:
     count = places.cloud.rows
-    found = Surroundings(*np.zeros((4, count)), np.zeros((count, values.shape[1])))
+    core, around, stop_signs, signal_signs = np.zeros((4, count))
+    found = Surroundings(core, around, stop_signs, signal_signs, np.zeros((count, values.shape[1])))
     at_places = vectors(*places.cloud.keys), places.ways
     for start, stop in spans(stays.cloud.rows, _STAYS_AT_ONCE):
         part = part_of(stays.cloud, np.arange(start, stop))
@@ -75,9 +76,9 @@ def _count(
             found.signal_signs[place] += ahead_m > core_m
 
 
-def nearest_places(places: Facing, stays: Facing, reach_m: float) -> tuple[Int64s, Floats]:
+def nearest_places(places: Facing, stays: Facing, reach_m: float) -> tuple[Int32s, Floats]:
     """For each stay the nearest place that runs within 90° of it, and the metres; or -1 and NaN."""
-    place, metres = np.full(stays.cloud.rows, -1), np.full(stays.cloud.rows, np.nan)
+    place, metres = np.full(stays.cloud.rows, -1, np.int32), np.full(stays.cloud.rows, np.nan)
     _choose(
         pairs_within(stays.cloud, places.cloud, reach_m), places.ways, stays.ways, place, metres
     )
@@ -86,7 +87,7 @@ def nearest_places(places: Facing, stays: Facing, reach_m: float) -> tuple[Int64
 
 @kernel
 def _choose(
-    pairs: Pairs, place_ways: Floats, stay_ways: Floats, nearest: Int64s, least_m: Floats
+    pairs: Pairs, place_ways: Floats, stay_ways: Floats, nearest: Int32s, least_m: Floats
 ) -> None:
     for pair in range(len(pairs.query)):
         stay, place, metres = pairs.query[pair], pairs.target[pair], pairs.distance_m[pair]

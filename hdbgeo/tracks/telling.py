@@ -20,13 +20,16 @@ _AT_RANDOM, _ALONG_ROADS = 0.45, 0.65
 def looks_like_tracks(fixes: Fixes) -> bool | None:
     """None if there are too few rows, or if they follow a route at no steady rate."""
     sample = _sample(fixes)
-    part = Fixes(*(column[sample] for column in fixes[:4]))
+    part = Fixes(fixes.lat[sample], fixes.lon[sample], fixes.seconds[sample], fixes.vehicle[sample])
     batches = in_order(part)
     rows = np.concatenate([batch.rows for batch in batches])
-    points = vectors(part.lat[rows], part.lon[rows])
+    points = vectors(part.lat, part.lon)
+    at_once = np.vstack([points[batch.repeats] - points[batch.originals] for batch in batches])
+    if np.count_nonzero(lengths_m(at_once) > _MOVE_M) > len(rows):
+        return False  # no vehicle is mostly in two places
     is_step = np.diff(part.vehicle[rows]) == 0
     seconds = np.diff(part.seconds[rows])[is_step]
-    chords = np.diff(points, axis=0)[is_step]
+    chords = np.diff(points[rows], axis=0)[is_step]
     if not len(seconds) or np.median(seconds) > 1.1 * GAP_S:
         return False
     if len(seconds) < _LEAST_STEPS:
@@ -49,11 +52,12 @@ def _judge(seconds: Floats, chords: Floats) -> bool | None:
         # Bursts at one place are people who board, unless the vehicle drives on in them.
         return _goes_on(chords[~moves]) > _ALONG_ROADS
     onward = _goes_on(chords[moves])
-    if move_s <= _DENSE_S or _is_steady(seconds[moves]) or _is_steady(metres[moves]):
+    if move_s <= _DENSE_S or _is_steady(seconds[moves]):
         return onward > _AT_RANDOM
     if onward <= _ALONG_ROADS:
         return False
-    return True if moves.mean() < 0.9 or move_s <= 2 * _DENSE_S else None
+    is_track = moves.mean() < 0.9 or move_s <= 2 * _DENSE_S or _is_steady(metres[moves])
+    return True if is_track else None
 
 
 def _goes_on(chords: Floats) -> float:
@@ -79,4 +83,4 @@ def _sample(fixes: Fixes) -> Int64s:
     if len(rows) <= 2 * _SAMPLE_ROWS:
         return rows
     seconds = fixes.seconds[rows]
-    return rows[~(seconds > np.partition(seconds, _SAMPLE_ROWS)[_SAMPLE_ROWS])]
+    return rows[~(seconds >= np.partition(seconds, _SAMPLE_ROWS)[_SAMPLE_ROWS])]

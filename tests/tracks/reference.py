@@ -36,7 +36,9 @@ def stays(fixes, per_m_s, min_stay=None, stay_radius=None):
                 before = [fix for fix in outside if 0 < run[0].seconds - fix.seconds <= 600]
                 after = [fix for fix in outside if 0 < fix.seconds - run[-1].seconds <= 600]
                 came = [centre - fix.point for fix in before[-1:]]
-                yield run[0], run[-1], centre, came + [fix.point - centre for fix in after[:1]]
+                chords = came + [fix.point - centre for fix in after[:1]]
+                up = centre / np.linalg.norm(centre)
+                yield run[0], run[-1], centre, [chord - chord @ up * up for chord in chords]
 
 
 def tracks(fixes, per_m_s):

@@ -13,10 +13,12 @@ from hdbgeo.tracks import ordering
 from hdbgeo.tracks.geometry import ways_of
 from hdbgeo.tracks.speeds import gauge_speeds
 from hdbgeo.tracks.steps import sample_steps
+from tests.native.modes import fewer_examples_if_plain
 from tests.tracks import reference
 from tests.tracks.logs import SEEDS, messy, spans_of, stays_of, stops_of
 
 
+@fewer_examples_if_plain
 @given(SEEDS, st.sampled_from([None, 30.0]), st.sampled_from([None, None, 6.0, 50.0]))
 def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
     fixes = messy(seed)
@@ -27,7 +29,8 @@ def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
     assert spans_of(fixes, found).tolist() == [[a.seconds, b.seconds] for a, b, *_ in expected]
     of_row, ways = np.full(len(fixes.lat), -1), ways_of(found.heading, found.lat, found.lon)
     for stay, (first, last, centre, chords) in enumerate(expected):
-        assert np.linalg.norm(vectors_m(found.lat, found.lon)[stay] - centre) < 0.02
+        place = vectors_m(found.lat, found.lon)[stay]
+        assert np.linalg.norm(np.cross(place, centre / np.linalg.norm(centre))) < 0.02
         during = (fixes.seconds >= first.seconds) & (fixes.seconds <= last.seconds)
         of_row[during & (fixes.vehicle == fixes.vehicle[first.row]) & ~np.isnan(fixes.lat)] = stay
         way = sum((chord / np.linalg.norm(chord) for chord in chords), np.zeros(3))
@@ -38,6 +41,7 @@ def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
     assert found.of_row.tolist() == of_row.tolist()
 
 
+@fewer_examples_if_plain
 @given(SEEDS)
 def test_neither_order_nor_repeated_rows_nor_threads_matter(seed):
     fixes = messy(seed)

@@ -101,3 +101,12 @@ def test_sparse_fixes_are_pointed_out(interval, has_speed, min_stay, words):
     fixes, said = record([van_rounds(days=1)[0]], interval), []
     stays_of(fixes if has_speed else fixes._replace(speed=None), said.append, min_stay=min_stay)
     assert [words in warning for warning in said] == ([True] if words else [])
+
+
+def test_a_tracker_that_reports_by_distance_needs_a_wider_radius():
+    fixes, said = record([ERRAND], 1), []
+    is_due = np.diff(np.cumsum(fixes.speed) // 80, prepend=-1) > 0
+    fixes = rows_of(fixes, is_due)._replace(speed=None)
+    assert not len(stays_of(fixes, said.append).lat) and "--stay-radius" in said[0]
+    stays = stays_of(fixes, stay_radius=100.0, min_stay=300.0)
+    assert distances_m(stays, ERRAND.stays).diagonal() == pytest.approx([0, 0], abs=80)

@@ -4,22 +4,20 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.harness import public
 from benchmarks.ride_log import ride_log, to_lat_lon
 from benchmarks.track_log import ORIGIN, journey, record, rows_of, van_rounds
 from benchmarks.tracks import CITIES, city
 from hdbgeo.tracks.records import Fixes
 from hdbgeo.tracks.telling import looks_like_tracks
-from tests.places import SAMPLE
+from tests.places import SAMPLE, public
 from tests.tracks.logs import buses, fixes_in
-
-needs_data = pytest.mark.skipif(not public("tracks"), reason="HDBGEO_TEST_DATA is not set")
 
 
 def told(fixes):
     """The answer, which must be the same in any order."""
     order = np.random.default_rng(0).permutation(len(fixes.lat))
-    assert looks_like_tracks(rows_of(fixes, order)) is (answer := looks_like_tracks(fixes))
+    answer = looks_like_tracks(fixes)
+    assert looks_like_tracks(rows_of(fixes, order)) is answer
     return answer
 
 
@@ -63,6 +61,11 @@ def test_taxis(minutes):
     assert told(log_of(*rng.normal(0, 1500, (2, 2000)), rng.uniform(*minutes, 2000) * 60)) is False
 
 
+def test_pickups_whose_times_are_rounded():
+    fixes = fixes_in(ride_log(20_000)[0])
+    assert told(fixes._replace(seconds=fixes.seconds // 300 * 300)) is False
+
+
 def test_a_taxi_that_picks_up_near_its_last_fare():
     rng = np.random.default_rng(0)
     east, north = np.cumsum(rng.normal(0, 1000, (2, 2000)), axis=1)
@@ -86,13 +89,12 @@ def test_single_rows_along_a_route_at_no_steady_rate_cannot_be_told():
     assert told(log_of(east, 0 * east, rng.uniform(60, 400, 400))) is None
 
 
-@needs_data
 @pytest.mark.parametrize("name", CITIES)
 def test_public_tracks(name):
+    public("tracks")
     assert told(city(name)[0]) is True
 
 
-@needs_data
 @pytest.mark.parametrize(
     "name",
     ["truth/austin_bus_standstill_points", "real/nyc_yellow_pickups", "real/austin_bus_pings"],
