@@ -19,8 +19,8 @@ lint: .venv/lint.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# PARTS picks from: peers breadth quality stops tracks scale. With --record, the tables go into docs/.
-PARTS ?= peers breadth quality stops tracks
+# PARTS may also name scale. With --record, the tables go into docs/.
+PARTS ?= peers breadth quality stops tracks track_speed track_peers
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 

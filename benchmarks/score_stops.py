@@ -1,27 +1,27 @@
-"""Scores found stops against a city's official ones, matched one to one within 30 m."""
+"""Scores found stops against a city's official ones."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import maximum_bipartite_matching
-from scipy.spatial import KDTree
+from scipy.sparse.csgraph import structural_rank
+from sklearn.neighbors import NearestNeighbors
 
-from hdbgeo.registry.matching import vectors_m
+from hdbgeo.core.levels import EARTH_RADIUS_M
+from hdbgeo.tracks.geometry import vectors
 
 WITHIN_M = 30
 
 
-def matches(found, official):
-    near = KDTree(official).sparse_distance_matrix(KDTree(found), WITHIN_M, output_type="ndarray")
-    graph = csr_matrix((np.ones(len(near)), (near["i"], near["j"])), (len(official), len(found)))
-    return int((maximum_bipartite_matching(graph) >= 0).sum())
+def in_metres(lat, lon):
+    return vectors(np.array(lat, float), np.array(lon, float)) * EARTH_RADIUS_M
 
 
 def score(lat, lon, stops):
     """Precision against the table's `served` stops, recall of its `observed` ones, and F1."""
     if not len(lat):
         return 0.0, 0.0, 0.0
-    found = vectors_m(lat, lon)
-    official = vectors_m(stops["lat"].to_numpy(), stops["lon"].to_numpy())
-    served, observed = (official[stops[name].to_numpy()] for name in ("served", "observed"))
-    precision, recall = matches(found, served) / len(lat), matches(found, observed) / len(observed)
+    index = NearestNeighbors(radius=WITHIN_M).fit(in_metres(lat, lon))
+    is_near = index.radius_neighbors_graph(in_metres(stops["lat"], stops["lon"]))
+    served, observed = (is_near[stops[name].to_numpy()] for name in ("served", "observed"))
+    # The structural rank is the most pairs that can be made with no stop in two of them.
+    precision = structural_rank(served) / len(lat)
+    recall = structural_rank(observed) / observed.shape[0]
     return precision, recall, 2 * precision * recall / (precision + recall or 1)

@@ -58,22 +58,22 @@ VARIATIONS = {
 }
 
 
+def city_row(label, name, values):
+    cells = zip((*CITIES, "mean"), (*values, np.mean(values)), strict=True)
+    return {label: name} | {column: f"{value:.3f}" for column, value in cells}
+
+
 def main():
     if not public("tracks"):
         return
     cities = [city(name) for name in CITIES]
-
-    def row(label, name, values):
-        cells = zip((*CITIES, "mean"), (*values, np.mean(values)), strict=True)
-        return {label: name} | {column: f"{value:.3f}" for column, value in cells}
-
     published = np.transpose([figures(*log) for log in cities])
     names = "precision", "recall", "F1"
-    markdown("Stops from tracks", map(row, ["measure"] * 3, names, published))
+    markdown("Stops from tracks", map(city_row, ["measure"] * 3, names, published))
     markdown(
         "Stops from poorer tracks",
         (
-            row("F1", name, [figures(vary(fixes), stops)[2] for fixes, stops in cities])
+            city_row("F1", name, [figures(vary(fixes), stops)[2] for fixes, stops in cities])
             for name, vary in VARIATIONS.items()
         ),
     )
