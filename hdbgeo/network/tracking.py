@@ -59,7 +59,8 @@ def as_tracks(
 
     verdicts = []
     for split in [vehicles] if vehicles else _splits(log, columns):
-        verdicts.append((looks_like_tracks(fixes_by(split)), split))
+        is_settled = is_stated and vehicles is not None
+        verdicts.append((is_settled or looks_like_tracks(fixes_by(split)), split))
         if verdicts[-1][0]:
             break
     verdict, vehicles = max(verdicts, key=lambda pair: (pair[0] is True, pair[0] is None))

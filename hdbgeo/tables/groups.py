@@ -20,16 +20,19 @@ class Groups(NamedTuple):
 
 def group_rows(column: Column) -> Groups:
     """Values with the same name are one group."""
-    is_plain = pa.types.is_integer(column.field.type) or column.field.type == pa.string()
+    kind = column.field.type
+    is_plain = pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string())
     spelled = column if is_plain else Column(pa.field("", pa.string()), text_of(column))
     coded = whole(spelled.values.dictionary_encode("encode"))
     distinct = Column(spelled.field, pa.chunked_array([coded.dictionary]))
-    names = whole(group_names(distinct, pa.types.is_floating(column.field.type)))
+    names = whole(group_names(distinct, pa.types.is_floating(kind)))
     number = pc.rank(names, tiebreaker="dense").to_numpy().astype(np.int32) - 1
-    of_row = number[coded.indices.to_numpy()]
-    first_row = np.full(number.max(initial=-1) + 1, len(of_row))
-    np.minimum.at(first_row, of_row, np.arange(len(of_row)))
-    return Groups(of_row, Column(column.field, column.values.take(first_row)))
+    of_row = number.take(coded.indices.to_numpy())
+    # The dictionary is in order of first appearance, so it can stand in for the rows.
+    values, group = (distinct.values, number) if is_plain else (column.values, of_row)
+    first = np.full(number.max(initial=-1) + 1, len(group))
+    np.minimum.at(first, group, np.arange(len(group)))
+    return Groups(of_row, Column(column.field, values.take(first)))
 
 
 def group_names(column: Column, has_nan: bool = False) -> pa.ChunkedArray:

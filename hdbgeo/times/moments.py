@@ -35,20 +35,24 @@ class Times(NamedTuple):
         missing = np.isnan(self.seconds)
         if not self.is_dated:
             return pa.array(self.seconds, mask=missing)
-        unit, per_second = ("ms", 1000) if (self.seconds[~missing] % 1).any() else ("s", 1)
+        unit, per_second = (
+            ("ms", 1000) if (self.seconds > np.floor(self.seconds)).any() else ("s", 1)
+        )
 
         def stamps(seconds: Floats, zone: str | None) -> pa.Array:
             ticks = np.rint(np.nan_to_num(seconds) * per_second).astype(np.int64)
             return pa.array(ticks, pa.timestamp(unit, zone), mask=missing)
 
-        offsets, which = np.unique(self.offset, return_inverse=True)
-        names = ["" if np.isnan(offset) else offset_text(int(offset)) for offset in offsets]
-        used = {names[index] for index in np.unique(which[~missing])}
-        if self.zone or len(used) <= 1:
-            zone = self.zone or next(iter(used), "").replace("+00:00", "UTC")
+        offsets = pa.array(self.offset, mask=missing).dictionary_encode()
+        names = [
+            "" if np.isnan(offset) else offset_text(int(offset))
+            for offset in offsets.dictionary.to_numpy()
+        ]
+        if self.zone or len(set(names)) <= 1:
+            zone = self.zone or next(iter(names), "").replace("+00:00", "UTC")
             return stamps(self.seconds, zone or None)
         written = as_text(stamps(self.local(), None), Kind.NATIVE, ignore)
-        return joined(written, pa.array(names).take(which))
+        return joined(written, pa.array(names).take(offsets.indices))
 
 
 def in_zone(clock: Clock, zone: str | None, is_dated: bool) -> Times:
@@ -57,7 +61,8 @@ def in_zone(clock: Clock, zone: str | None, is_dated: bool) -> Times:
         (_YEARS_S[0] < clock.seconds) & (clock.seconds < _YEARS_S[1]), clock.seconds, np.nan
     )
     if not zone or not is_dated:
-        return Times(written - np.nan_to_num(clock.offset), clock.offset, None, is_dated)
+        np.subtract(written, clock.offset, out=written, where=~np.isnan(clock.offset))
+        return Times(written, clock.offset, None, is_dated)
     offset, is_bare = clock.offset.copy(), np.isnan(clock.offset)
     offset[is_bare] = zone_offsets(zone, written[is_bare], on_the_wall=True)
     seconds = written - offset
