@@ -51,7 +51,13 @@ def test_groups_weights_unusable_rows_and_warnings(town, groups, seed):
     table = table.append_column("n", [[*weight, *[1] * 9]]).append_column("g", [by + by[:9]])
     pq.write_table(table, "in.parquet")
     outputs = "-o", "rows.parquet", "--centroids", "stops.parquet", "--summary", "-"
-    done = command("cluster", "in.parquet", "--by", "g", "--weight", "n", *outputs)
+    arguments = "cluster", "in.parquet", "--by", "g", "--weight", "n", *outputs
+    try:
+        hdbgeo.cluster_frame(table, by="g", weight="n")
+    except hdbgeo.InputError as error:  # so many rows are bad that the reading must be wrong
+        assert str(error).partition(": ")[2] in command(*arguments, status=1).stderr
+        return
+    done = command(*arguments)
     rows, stops = pq.read_table("rows.parquet"), pq.read_table("stops.parquet")
     results, figures = (
         ("cluster", "probability", "outlier_score"),
