@@ -20,7 +20,7 @@ lint: .venv/lint.installed
 	$(BIN)/lint-imports --no-cache
 
 # PARTS may also name scale. With --record, the tables go into docs/.
-PARTS ?= peers breadth quality stops tracks track_speed track_peers
+PARTS ?= peers breadth quality registry stops tracks track_speed track_peers
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 

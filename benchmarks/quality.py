@@ -1,5 +1,6 @@
 """How good the stops are: against true stops, and from day to day."""
 
+import tempfile
 from functools import partial
 
 import numpy as np
@@ -9,35 +10,20 @@ from scipy.spatial import KDTree
 
 import hdbgeo
 from benchmarks.harness import markdown, public
+from benchmarks.registry import commonest_ids, ids_by_cluster, share_with_same_id
 from benchmarks.ride_log import ride_log
-from hdbgeo.registry.file import Registry
 from hdbgeo.registry.matching import vectors_m
-from hdbgeo.registry.update import Sighting, enter
-
-
-def ids_of_rows(registry, lat, lon, max_eps):
-    """Enter a day. Noise has the id 0."""
-    result = hdbgeo.cluster(lat, lon, max_eps=max_eps)
-    found = result.centroids
-    sighting = Sighting(found.lat, found.lon, found.radius_m, found.count, None, "2026-03-02")
-    return np.array([*enter(registry, sighting).ids, 0])[result.labels]
-
-
-def commonest_ids(stops, ids):
-    """For each true stop with 8 or more rows, the id that most of those with one got."""
-    busy = np.flatnonzero(np.bincount(stops[stops >= 0]) >= 8)
-    pairs, counts = np.unique([stops[ids > 0], ids[ids > 0]], axis=1, return_counts=True)
-    commonest = dict(pairs[:, np.argsort(counts, kind="stable")].T.tolist())
-    return {stop: commonest.get(stop) for stop in busy}
 
 
 def share_kept(days, max_eps):
     """`days` are (lat, lon, true stop). Of the stops busy on the first and the last."""
-    registry = Registry()
-    seen = [
-        commonest_ids(stops, ids_of_rows(registry, lat, lon, max_eps)) for lat, lon, stops in days
-    ]
-    return np.mean([seen[0][stop] == (seen[-1][stop] or -1) for stop in seen[0].keys() & seen[-1]])
+    seen = []
+    with tempfile.TemporaryDirectory() as folder:
+        for day, (lat, lon, stops) in enumerate(days):
+            noon = np.full(len(lat), (day + 0.5) * 86_400)
+            ids = ids_by_cluster(f"{folder}/stops.geojson", lat, lon, noon, max_eps)
+            seen.append(commonest_ids(stops, ids))
+    return share_with_same_id(seen[0], seen[-1])
 
 
 def share_keeping_ids(rows, max_eps, seed=0):

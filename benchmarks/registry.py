@@ -13,23 +13,19 @@ from scipy.spatial import KDTree
 import hdbgeo
 from benchmarks.harness import markdown, public
 from benchmarks.ride_log import ride_log
-from hdbgeo.core.levels import EARTH_RADIUS_M, METRES_PER_DEGREE
-from hdbgeo.core.sphere import embed
+from hdbgeo.core.levels import METRES_PER_DEGREE
 from hdbgeo.formats.staging import Staging
 from hdbgeo.registry.clusters import register_points
 from hdbgeo.registry.keeping import Keeper
+from hdbgeo.registry.matching import vectors_m
 from hdbgeo.stops.table import Findings
 from hdbgeo.times.moments import Times
-
-
-def vectors_m(lat, lon):
-    return embed(np.array(lat, float), np.array(lon, float))[:, :3] * EARTH_RADIUS_M
 
 
 def ids_by_cluster(path, lat, lon, seconds, max_eps=None):
     """What `hdbgeo cluster --registry` does, without a process. A row without a stop has 0."""
     result = hdbgeo.cluster(lat, lon, max_eps=max_eps, keep_round=True)._result
-    points = result.observations.cloud, result.labels.cluster, Times(seconds, 0 * seconds)
+    points = result.observations, result.labels.cluster, Times(seconds, 0 * seconds)
     with Staging() as staging:
         _, ids = register_points(Keeper(path, staging), Findings(result.centroids), *points, print)
         staging.commit()
@@ -51,7 +47,7 @@ def commonest_ids(stops, ids):
     return {stop: commonest.get(stop) for stop in busy}
 
 
-def share_kept(first, last):
+def share_with_same_id(first, last):
     return np.mean([first[stop] == (last[stop] or -1) for stop in first.keys() & last])
 
 
@@ -68,13 +64,18 @@ def nights(command, path, checks, seed=0, rows=3000):
         if night + 1 in checks:
             with open(path) as file:
                 stops = json.load(file)["features"]
-            active = [s["geometry"]["coordinates"] for s in stops if s["properties"]["state"] == "active"]
-            found, true = vectors_m(*np.transpose(active)[::-1]), vectors_m(truth["lat"], truth["lon"])
+            active = [
+                s["geometry"]["coordinates"] for s in stops if s["properties"]["state"] == "active"
+            ]
+            found, true = (
+                vectors_m(*np.transpose(active)[::-1]),
+                vectors_m(truth["lat"], truth["lon"]),
+            )
             yield {
                 "nights": night + 1,
                 "false": np.mean(KDTree(true).query(found)[0] > 20),
                 "active": np.mean(KDTree(found).query(true)[0] <= 20),
-                "kept": share_kept(first, busy),
+                "kept": share_with_same_id(first, busy),
                 "kB": os.path.getsize(path) // 1000,
                 "seconds": np.median(costs[-5:]),
             }
@@ -83,7 +84,9 @@ def nights(command, path, checks, seed=0, rows=3000):
 def audit_of_spoilt_list(fixes, official, seed=0, spoilt=150, busy=20):
     """Of the stops with `busy` stays within 30 m, shift some by 60 m and remove as many."""
     stays = hdbgeo.find_stays(fixes)
-    metres, nearest = KDTree(vectors_m(official.lat, official.lon)).query(vectors_m(stays.lat, stays.lon))
+    metres, nearest = KDTree(vectors_m(official.lat, official.lon)).query(
+        vectors_m(stays.lat, stays.lon)
+    )
     counts = np.bincount(nearest[metres <= 30], minlength=len(official))
     rng = np.random.default_rng(seed)
     order = rng.permutation(np.flatnonzero((counts >= busy) & official.served))

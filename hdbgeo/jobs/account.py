@@ -25,7 +25,7 @@ def registry_lines(account: dict[str, Any]) -> list[str]:
                 f"{key.replace('_', ' ')}: {', '.join(map(str, values[:_MOST_NAMED]))}{more}"
             )
     if not account["days_entered"]:
-        lines.append("no new rows for the registry")
+        lines.append("the registry got no new rows; --replace would count these anew")
     elif rows := account["rows_passed_over"]:
         lines.append(f"{counted(rows, 'row')} not counted, since their time was entered before")
     return lines

@@ -39,7 +39,7 @@ def cluster(job: Job, parameters: Parameters, options: ColumnOptions, outputs: O
     found = Findings(result.centroids, result.groups(), footprints, result.noise)
     ids = {}
     if keeper:
-        points = observations.cloud, result.labels.cluster, times
+        points = observations, result.labels.cluster, times
         found, ids["stop_id"] = register_points(keeper, found, *points, job.report.warn)
 
     if outputs.map:

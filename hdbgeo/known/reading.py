@@ -79,14 +79,14 @@ def listed_in(file: StopFile, warn: Warn) -> list[Listed]:
     stops = []
     for (lat, lon, values), in_service in zip(rows, file.in_service(), strict=True):
         row = dict(zip(cells, values, strict=True))
-        if in_service and any(values):
+        if in_service and (any(values) or not np.isnan(lat)):
             stops.append(Listed(row["stop_id"], lat, lon, row))
     usable = [
         stop
         for stop in stops
         if stop.stop_id.strip() and (stop.may_lack_position or not np.isnan(stop.lat))
     ]
-    if lost := len(file.lat[file.in_service()]) - len(usable):
+    if lost := len(stops) - len(usable):
         warn(f"{file.name} has {counted(lost, 'stop')} without an id or a position, left out here")
     for stop_id, count in Counter(stop.stop_id for stop in usable).most_common(1):
         if count > 1:

@@ -35,8 +35,8 @@ def against_list(seen: Sighting, known: list[Listed], limits: Limits) -> Roster:
     numbers = count(1 + max((number_in(stop.stop_id) for stop in known), default=0))
     places = zip(guided.anchor, guided.placed.lat.tolist(), guided.placed.lon.tolist(), strict=True)
     rows = [
-        stops[anchor] if anchor >= 0 else Listed(f"{ID_PREFIX}{next(numbers)}", *place, {})
-        for anchor, *place in places
+        stops[anchor] if anchor >= 0 else Listed(f"{ID_PREFIX}{next(numbers)}", north, east, {})
+        for anchor, north, east in places
     ]
     return Roster(
         guided,

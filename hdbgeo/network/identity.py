@@ -64,7 +64,8 @@ def _limits(network: Network) -> Limits:
 def _run(network: Network, seen: Sighting, options: ColumnOptions) -> Run:
     visits, ends = network.visits, network.log.ends
     has_start = ~np.isnan(ends[0].lat)
-    lat, lon = (np.where(has_start, ends[0][axis], ends[-1][axis]) for axis in (0, 1))
+    lat = np.where(has_start, ends[0].lat, ends[-1].lat)
+    lon = np.where(has_start, ends[0].lon, ends[-1].lon)
     times: Times | None = network.times if network.times and network.times.is_dated else None
     groups = visits.groups and group_names(visits.groups).to_pylist()
     names = logged_names(network, options.name).to_pylist() if options.name else None
@@ -73,6 +74,9 @@ def _run(network: Network, seen: Sighting, options: ColumnOptions) -> Run:
 
 def _with_stops(network: Network, roster: Roster) -> Network:
     placed, visits, log = roster.guided.placed, network.visits, network.log
+    if visits.groups:  # a stop of a group that this log lacks has none to show
+        is_absent = placed.group >= len(visits.groups.values)
+        placed = placed._replace(group=np.where(is_absent, np.int32(-1), placed.group))
     if network.stays:
         ends = [fix_stops(*log.ends[0][:2], network.stays, placed, visits.settings)]
     else:

@@ -142,7 +142,8 @@ def footprints(network: Network) -> Shapes:
     radius_m = radii_m(network.visits)
     is_near = placed.walk_m <= np.append(radius_m, 0)[placed.stop_of]
     unused = np.flatnonzero(np.isnan(radius_m))
-    lat, lon = (np.append(cloud.keys[axis], placed[axis][unused]) for axis in (0, 1))
+    lat = np.append(cloud.keys[0], placed.lat[unused])
+    lon = np.append(cloud.keys[1], placed.lon[unused])
     labels = np.append(np.where(is_near, placed.stop_of, -1), unused)
     return outline(on_sphere(lat, lon), labels, placed.lat, placed.lon)
 

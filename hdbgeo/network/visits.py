@@ -60,7 +60,8 @@ def ride_stops(log: Log, rows: Int64s, placed: Placement) -> list[RowStops]:
     for positions in log.ends:
         count = len(positions.lat)
         end = RowStops(np.full(count, -1, np.int32), np.full(count, np.nan))
-        part = slice(first, first := first + np.count_nonzero(~np.isnan(positions.lat)))
+        part = slice(first, first + int(np.count_nonzero(~np.isnan(positions.lat))))
+        first = part.stop
         end.stop_of[rows[part]], end.walk_m[rows[part]] = placed.stop_of[part], placed.walk_m[part]
         ends.append(end)
     return ends

@@ -1,6 +1,7 @@
 """Which of a run's rows are counted, for which days, and which earlier batches they replace."""
 
 import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,12 @@ def checksum(rows: Rows) -> int:
 
 
 def plan(
-    state: State, rows: Rows, run: str, date: datetime.date | None, replace: bool, shared: Bools
+    state: State,
+    rows: Rows,
+    run: tuple[str, str],
+    date: datetime.date | None,
+    replace: bool,
+    shared: Bools,
 ) -> Plan:
     """`shared` says, for each batch, whether this run has found much the same stops."""
     usable = ~np.isnan(rows.lat)
@@ -69,11 +75,8 @@ def plan(
     counts = np.ones(len(order), bool)
     for span in state.closed:
         counts[line.during(*span)] = False
-    is_new = counts.copy()
-    for batch in state.batches:
-        is_new[line.during(batch.start, batch.end)] = False
 
-    replaced, gained = [], int(is_new.sum())
+    replaced = []
     days = _main_days(line.day) if replace else set()
     for batch, has_same_stops in zip(state.batches, shared, strict=True):
         inside = line.during(batch.start, batch.end)
@@ -86,7 +89,7 @@ def plan(
             is_correction = rows.are_summaries or not (rows.times or has_same_stops)
             if date and is_correction:
                 replaced.append(batch)
-        elif _supersedes(batch, line, inside, gained):
+        elif _supersedes(batch, line, inside, state):
             replaced.append(batch)
         else:
             counts[inside] = False
@@ -102,13 +105,13 @@ def plan(
 
 def _timeline(state: State, rows: Rows, order: Int64s, date: datetime.date | None) -> _Timeline:
     """Rows without times are put at noon. Without a date, they are today's unless seen before."""
-    places = hashes(rows.lat[order] * 1e5, rows.lon[order] * 1e5)
+    places = hashes(rows.lat[order] * 1e7, rows.lon[order] * 1e7)
     if rows.times:
         times = rows.times.at(order)
         day = (times.local() // DAY_S).astype(np.int64)
         return _Timeline(times.seconds, day, places, hashes(times.seconds))
     today = ((date or datetime.datetime.now(datetime.UTC).date()) - EPOCH).days
-    if date is None:
+    if date is None and not rows.are_summaries:
         own = sketch(places)
         # Docks have the same positions every day, so the number of rows must agree as well.
         earlier = (b for b in state.batches if b.is_undated and b.rows == len(order))
@@ -137,8 +140,8 @@ def _likeness(batch: Batch, line: _Timeline, inside: slice) -> float:
     return alike
 
 
-def _supersedes(batch: Batch, line: _Timeline, inside: slice, gained: int) -> bool:
-    """`gained` is the number of the run's rows at times for which nothing was entered."""
+def _supersedes(batch: Batch, line: _Timeline, inside: slice, state: State) -> bool:
+    """Whether the run has the batch's rows again, perhaps corrected, and not just a part."""
     rows = inside.stop - inside.start
     if rows > _FAR_MORE * batch.rows or line.times is None:
         return True
@@ -148,22 +151,28 @@ def _supersedes(batch: Batch, line: _Timeline, inside: slice, gained: int) -> bo
         return True
     first, last = line.seconds[inside][[0, -1]]
     trimmed = 1 - (last - first) / (batch.end - batch.start) if batch.end > batch.start else 0
-    lost = trimmed * batch.rows
+    if trimmed * batch.rows <= _FEW_ROWS:
+        return True
     # A window that slides on gains at one end what it loses at the other. A correction does not.
-    return bool(lost <= _FEW_ROWS or (trimmed <= _MOST_TRIMMED and gained < lost / 2))
+    same_run = [other for other in state.batches if other.given == batch.given]
+    before = line.during(min(b.start for b in same_run), max(b.end for b in same_run))
+    gained = len(line.seconds) - (before.stop - before.start)
+    return bool(trimmed <= _MOST_TRIMMED and gained <= _FEW_ROWS)
 
 
 def _parts(line: _Timeline, counts: Bools) -> list[slice]:
     """The stretches of counted rows that lie within one day."""
     edges = np.flatnonzero(np.diff(line.day) | np.diff(counts)) + 1
     bounds = [0, *edges.tolist(), len(counts)]
-    return [slice(*span) for span in zip(bounds, bounds[1:], strict=False) if counts[span[0]]]
+    return [slice(*span) for span in pairwise(bounds) if counts[span[0]]]
 
 
-def _batch(number: int, line: _Timeline, part: slice, run: str, is_undated: bool) -> Batch:
+def _batch(
+    number: int, line: _Timeline, part: slice, run: tuple[str, str], is_undated: bool
+) -> Batch:
     day, places, rows = int(line.day[part.start]), sketch(line.places[part]), part.stop - part.start
     if line.times is None:
         start, end = float(day * DAY_S), (day + 1) * DAY_S - 0.001
-        return Batch(number, day, start, end, rows, run, places, "", is_undated)
+        return Batch(number, day, start, end, rows, *run, places, "", is_undated)
     start, end = line.seconds[part][[0, -1]].tolist()
-    return Batch(number, day, start, end, rows, run, places, sketch(line.times[part]))
+    return Batch(number, day, start, end, rows, *run, places, sketch(line.times[part]))

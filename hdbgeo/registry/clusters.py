@@ -3,26 +3,28 @@
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.arrays import Int32s
-from hdbgeo.core.cloud import Cloud, on_sphere, rows_of
+from hdbgeo.arrays import Int32s, Int64s
+from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.known.anchors import Sighting
 from hdbgeo.known.guiding import Limits
 from hdbgeo.log.assembly import Log
 from hdbgeo.log.roles import leaves
 from hdbgeo.log.timing import read_log_times
+from hdbgeo.observations import Observations, observe
 from hdbgeo.parameters import DEFAULT_MIN_PTS
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.registry.batching import Rows
+from hdbgeo.registry.evidence import CORE_M, RING_M
 from hdbgeo.registry.keeping import Keeper
 from hdbgeo.registry.migration import version_1_digest
 from hdbgeo.registry.update import Run
-from hdbgeo.stops.candidates import STOP_RADIUS_M
-from hdbgeo.stops.placement import Placement
+from hdbgeo.stops.candidates import STOP_RADIUS_M, group_codes
+from hdbgeo.stops.placement import Placement, walks_m
 from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.stops.votes import commonest_codes
 from hdbgeo.tables.columns import take_or_null
-from hdbgeo.tables.groups import group_names, group_rows
+from hdbgeo.tables.groups import group_names
 from hdbgeo.times.moments import Times
 
 
@@ -40,41 +42,40 @@ def point_times(log: Log, options: ColumnOptions, warn: Warn) -> Times | None:
 
 
 def register_points(
-    keeper: Keeper, found: Findings, cloud: Cloud, labels: Int32s, times: Times | None, warn: Warn
+    keeper: Keeper,
+    found: Findings,
+    points: Observations,
+    labels: Int32s,
+    times: Times | None,
+    warn: Warn,
 ) -> tuple[Findings, pa.Array]:
     """The findings with a `stop_id` and a `state`, and each point's `stop_id`."""
-    return _register(keeper, found, cloud, labels, Rows(*cloud.keys, times), warn)
+    return _register(keeper, found, points, labels, Rows(*points.cloud.keys, times), warn)
 
 
 def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:
     """Without their rows, each cluster goes to one stop as a whole."""
     centres = found.centroids
-    codes = group_rows(found.groups).of_row if found.groups else None
-    cloud = on_sphere(centres.lat, centres.lon, centres.count.astype(np.int64), codes)
-    labels, rows = np.arange(cloud.rows, dtype=np.int32), Rows(*cloud.keys, are_summaries=True)
-    return _register(keeper, found, cloud, labels, rows, warn)[0]
+    points = observe([(centres.lat, centres.lon, None)], centres.count, found.groups)
+    labels = np.arange(len(centres.lat), dtype=np.int32)
+    rows = Rows(centres.lat, centres.lon, are_summaries=True)
+    return _register(keeper, found, points, labels, rows, warn)[0]
 
 
 def _register(
-    keeper: Keeper, found: Findings, cloud: Cloud, labels: Int32s, rows: Rows, warn: Warn
+    keeper: Keeper, found: Findings, points: Observations, labels: Int32s, rows: Rows, warn: Warn
 ) -> tuple[Findings, pa.Array]:
-    centres, count = found.centroids, len(found.centroids.lat)
-    codes, groups = np.zeros(count, np.int32), None
-    if found.groups and cloud.groups is not None:
-        codes = cloud.groups[rows_of(labels, count + 1)[:count]]
-        names = dict(zip(codes.tolist(), group_names(found.groups).to_pylist(), strict=True))
-        # A group without a cluster needs no name, only one that no stop has.
-        groups = [names.get(code, f"\0{code}") for code in range(cloud.groups.max(initial=-1) + 1)]
-    sure, unknown = np.ones(count), np.full(count, np.nan)
-    placed = Placement(centres.lat, centres.lon, codes, sure, unknown, labels, np.zeros(cloud.rows))
-    narrow = np.flatnonzero(centres.radius_m <= STOP_RADIUS_M)
-    seen = Sighting(cloud, placed.only(narrow), centres.radius_m[narrow].astype(float))
+    centres, count, cloud = found.centroids, len(found.centroids.lat), points.cloud
+    codes = group_codes(cloud)[rows_of(labels, count + 1)[:count]]
+    groups = points.groups and group_names(points.groups).to_pylist()
+    seen, usable = _stop_sized(centres, codes, cloud, labels, rows.are_summaries)
     run = Run(seen, Limits(DEFAULT_MIN_PTS), rows, np.arange(cloud.rows), groups)
     roster = keeper.enter(run._replace(old_digest=version_1_digest(found)), None, warn)
 
     stop_of = roster.guided.placed.stop_of
     stops = np.full(count, -1)
-    stops[narrow] = commonest_codes(seen.placed.stop_of, len(narrow), stop_of, cloud.weights)
+    stops[usable] = commonest_codes(seen.placed.stop_of, len(usable), stop_of, cloud.weights)
+    stops[centres.radius_m > STOP_RADIUS_M] = -1
     ids = take_or_null(roster.ids, stops)
     columns = {
         "stop_id": np.array(ids.to_pylist(), object) if ids.null_count else ids.to_numpy(False),
@@ -87,3 +88,22 @@ def _register(
         feed=roster.feed,
     )
     return registered, take_or_null(roster.ids, stop_of)
+
+
+def _stop_sized(
+    centres: Centroids, groups: Int32s, cloud: Cloud, labels: Int32s, are_summaries: bool
+) -> tuple[Sighting, Int64s]:
+    """The clusters that can be stops, and their numbers.
+
+    Without a ceiling, a few stragglers make a stop's cluster too wide. Its heart is then the stop.
+    """
+    count, walk_m = len(groups), walks_m(*cloud.keys, labels, centres.lat, centres.lon)
+    sure, unknown = np.ones(count), np.full(count, np.nan)
+    placed = Placement(centres.lat, centres.lon, groups, sure, unknown, labels, walk_m)
+    is_wide = centres.radius_m > STOP_RADIUS_M
+    heart = placed.totals((walk_m <= CORE_M) * (1 if cloud.weights is None else cloud.weights))
+    has_heart = (heart > centres.count / 2) & (heart >= DEFAULT_MIN_PTS) & (not are_summaries)
+    is_straggler = np.append(is_wide, False)[labels] & (walk_m > RING_M)
+    usable = np.flatnonzero(~is_wide | has_heart)
+    placed = placed._replace(stop_of=np.where(is_straggler, -1, labels)).only(usable)
+    return Sighting(cloud, placed, np.where(is_wide, CORE_M, centres.radius_m)[usable]), usable

@@ -12,6 +12,7 @@ from hdbgeo.registry.ledger import UNITS_PER_DEGREE, UNSEEN, Entries
 
 CORE_M, RING_M = 10.0, 30.0
 _FULL_EVIDENCE = 30  # more visits than this make a day's centre no surer
+_LEAST_FOR_CENTRE = 3  # the middle of fewer would give away a single ride
 _MOST_PULL_M = 3.0
 _BUSY = 12  # visits
 
@@ -74,8 +75,9 @@ def gather(run: Tonight) -> Entries:
 
 def settle(entries: Entries, lat: Floats, lon: Floats, is_free: Bools) -> tuple[Cloud, Entries]:
     """A position is the mean of the days' centres, in which an odd one pulls by a few metres."""
-    weight = np.minimum(entries.core, _FULL_EVIDENCE) * is_free[entries.stop]
-    total = np.bincount(entries.stop, weight, len(lat))
+    has_centre = entries.core >= _LEAST_FOR_CENTRE
+    weight = np.minimum(entries.core, _FULL_EVIDENCE) * (has_centre & is_free[entries.stop])
+    total = np.bincount(entries.stop, weight, len(lat)).astype(float)
     pull = _MOST_PULL_M / METRES_PER_DEGREE * UNITS_PER_DEGREE
     shifts = []
     for offset, stretch in (
@@ -90,7 +92,6 @@ def settle(entries: Entries, lat: Floats, lon: Floats, is_free: Bools) -> tuple[
     north, east = shifts
     lat = np.where(north, (lat + north / UNITS_PER_DEGREE).clip(-90, 90).round(7), lat)
     lon = np.where(east, ((lon + east / UNITS_PER_DEGREE + 180) % 360 - 180).round(7), lon)
-    has_centre = entries.core > 0
     return on_sphere(lat, lon), entries._replace(
         north=(entries.north - north[entries.stop]) * has_centre,
         east=(entries.east - east[entries.stop]) * has_centre,

@@ -93,7 +93,10 @@ def full_days(batches: list[Batch]) -> set[int]:
     rows = Counter[int]()
     for batch in batches:
         rows[batch.day] += batch.rows
-    usual = np.quantile(list(rows.values()), 0.75, method="higher") if rows else 0
+    # A median in which neither many stray dates nor one enormous day has the last word.
+    sizes = np.sort([0, *rows.values()])
+    votes = np.cumsum(np.sqrt(sizes))
+    usual = sizes[votes.searchsorted(votes[-1] / 2)]
     return {day for day, count in rows.items() if count >= _FULL_DAY * usual}
 
 

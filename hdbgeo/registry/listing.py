@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 from msgspec import Raw
 
 from hdbgeo.errors import Warn
-from hdbgeo.known.matching import MOST_MOVE_M
 from hdbgeo.known.records import GTFS_FIELDS, ID_PREFIX, Listed, number_in
+from hdbgeo.registry.matching import may_be_one
 from hdbgeo.registry.migration import NULL, SHOWN
-from hdbgeo.registry.records import ACTIVE, History, Registry, Standing, Stop
-from hdbgeo.stops.placement import walks_m
+from hdbgeo.registry.records import ACTIVE, LAPSED, History, Registry, Standing, Stop
 from hdbgeo.wording import counted
 
 
@@ -51,9 +49,10 @@ def take_in(registry: Registry, known: list[Listed], warn: Warn) -> None:
     for stop_id, stop in by_id.items():
         if stop.history.is_listed and stop_id not in ids:
             stop.pinned = stop.history.is_listed = False
+            stop.history.standing.state = LAPSED  # unless the open days speak for it
     for row in known:
         same = by_id.get(row.stop_id)
-        if same and not (same.history.is_own or number_in(row.stop_id) or _is_near(same, row)):
+        if same and not (same.history.is_own or number_in(row.stop_id) or may_be_one(same, row)):
             renamed.append(row.stop_id)
             prefixed = ID_PREFIX + row.stop_id
             same.stop_id = None if prefixed in ids or prefixed in by_id else prefixed
@@ -75,18 +74,13 @@ def take_in(registry: Registry, known: list[Listed], warn: Warn) -> None:
         )
 
 
-def _is_near(stop: Stop, row: Listed) -> bool:
-    lat, lon, other_lat, other_lon = np.array([[stop.lat], [stop.lon], [row.lat], [row.lon]])
-    return bool(walks_m(lat, lon, np.zeros(1, np.int32), other_lat, other_lon)[0] <= MOST_MOVE_M)
-
-
 def _property(column: str) -> str:
     return f"{column}_1" if column in (*SHOWN, "pinned") else column
 
 
 def as_listed(stop: Stop, columns: Sequence[str]) -> Listed:
     """With the cells that GTFS knows, and those of the official list's `columns`."""
-    names = [*columns, *(name for name in GTFS_FIELDS if name in stop.properties)]
+    names = [*(columns or ["stop_id"]), *(name for name in GTFS_FIELDS if name in stop.properties)]
     cells = {name: _text(stop.properties.get(_property(name), NULL)) for name in names}
     if name := name_of(stop):
         cells["stop_name"] = name

@@ -17,7 +17,8 @@ class Batch(Struct, omit_defaults=True):
     start: float  # its first and last row, in seconds since 1970; without times, the whole day
     end: float
     rows: int
-    run: str  # a digest of the run's rows and findings
+    given: str  # digests of the whole run's rows, and of its findings
+    found: str
     places: str  # sketches, which tell only whether other rows are much the same
     times: str = ""
     is_undated: bool = False  # so `day` is that of the run

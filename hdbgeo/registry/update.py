@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,20 +11,19 @@ import numpy as np
 from hdbgeo.arrays import Bools, Floats, Int64s
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.errors import Warn
-from hdbgeo.known.anchors import ANY_GROUP, Anchors, Sighting
+from hdbgeo.known.anchors import Anchors, Sighting
 from hdbgeo.known.guiding import Guided, Limits, guide
 from hdbgeo.known.matching import match
 from hdbgeo.known.roster import Roster
 from hdbgeo.registry import batching, evidence, judging, ledger, listing
 from hdbgeo.registry.batching import Plan, Rows
 from hdbgeo.registry.ledger import FOUND, SURE, UNSEEN, Entries
+from hdbgeo.registry.matching import anchors_of, stop_groups
 from hdbgeo.registry.records import History, Registry, Standing, Stop
 from hdbgeo.wording import counted
 
 _SURE = 0.5
 _RADIUS_MEMORY = 0.2
-# What GDAL adds to text that it has taken for a time or a date.
-_GDAL_ENDINGS = ("", ":00", "T00:00:00")
 
 
 class Run(NamedTuple):
@@ -39,42 +39,39 @@ class Run(NamedTuple):
 
 
 def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
-    """A run that was entered before gets its ids, and changes nothing."""
+    """Rows that were entered before are not counted again, whatever the parameters."""
     stops, state = registry.stops, registry.state
     listing.give_ids(registry)
-    known, entries = len(stops), ledger.entries_of(stops)
+    before, entries = [stop.state for stop in stops], ledger.entries_of(stops)
     judging.judge(registry, entries)  # a list may have pinned or released stops
-    before = [stop.state for stop in stops]
     served = np.flatnonzero([listing.as_listed(stop, ()).takes_rides for stop in stops])
-    anchors = _anchors([stops[index] for index in served], run.groups)
+    anchors = anchors_of([stops[index] for index in served], run.groups)
 
-    digest = _digest(run, anchors)
+    given, found = _digests(run, anchors)
+    earlier = {batch.found for batch in state.batches if batch.given == given}
     plan = Plan([], np.empty(0, np.int64), [], 0)
-    is_repeat = run.old_digest in state.runs or digest in {batch.run for batch in state.batches}
-    if run.replace or not is_repeat:
+    if run.replace or not (earlier or run.old_digest in state.runs):
         shared = _has_same_stops(registry, entries, run, anchors, served)
-        plan = batching.plan(state, run.rows, digest, run.date, run.replace, shared)
-    guided = guide(run.seen, anchors, run.limits._replace(allows_new=bool(plan.batches)))
-    index = np.append(served, -1)[guided.anchor]
+        plan = batching.plan(state, run.rows, (given, found), run.date, run.replace, shared)
+    is_trial = bool(earlier) and found not in earlier  # its new stops get ids, but no evidence
+    guided = guide(
+        run.seen, anchors, run.limits._replace(allows_new=is_trial or bool(plan.batches))
+    )
+    index = _add_new(registry, guided, np.append(served, -1)[guided.anchor])
+    _note_found(registry, run, guided, index, index >= (0 if plan.batches else len(before)))
     if plan.batches:
-        index = _add_new(registry, guided, index)
-        _note_found(registry, run, guided, index)
         entries = entries.only(~entries.of(plan.replaced))
-        entries = entries.joined(_evidence(stops, run, plan, guided, index))
+        entries = entries.joined(_evidence(stops, served, run, plan, guided, index))
         _record(registry, entries, plan)
+    elif is_trial:
+        judging.judge(registry, entries)
     _warn_of(plan, run, guided, warn)
 
-    shown = [stops[at] for at in index]
-    changes = zip(stops, before + [None] * (len(stops) - known), strict=True)
-    changed = [stop for stop, earlier in changes if stop.state != earlier]
-    new_stops = len(stops) - known
-    if plan.batches:
-        kept = set(index.tolist())
-        registry.stops = [
-            stop
-            for at, stop in enumerate(stops)
-            if at in kept or not judging.is_forgotten(stop, state)
-        ]
+    shown, kept = [stops[at] for at in index], set(index.tolist())
+    changed = [stop for stop, was in zip_longest(stops, before) if stop.state != was]
+    registry.stops = [
+        stop for at, stop in enumerate(stops) if at in kept or not judging.is_forgotten(stop, state)
+    ]
     return Roster(
         guided,
         listing.id_column(registry, shown),
@@ -82,53 +79,24 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
         np.array([stop.history.is_listed for stop in shown], bool),
         [listing.as_listed(s, state.columns) for s in registry.stops if s.state == "active"],
         [stop.state or "" for stop in shown],
-        _account(registry, plan, changed, new_stops),
+        _account(registry, plan, changed, len(stops) - len(before)),
     )
 
 
-def _group_codes(stops: list[Stop], groups: list[str] | None) -> list[int]:
-    codes = {
-        name + ending: code
-        for ending in reversed(_GDAL_ENDINGS)
-        for code, name in enumerate(groups or [])
-    }
-    return [
-        ANY_GROUP
-        if groups is None or stop.history.group is None
-        else codes.get(stop.history.group, len(groups))
-        for stop in stops
-    ]
-
-
-def _anchors(stops: list[Stop], groups: list[str] | None) -> Anchors:
-    def column(values: list[Any], kind: type = float) -> Any:
-        return np.array(values, kind)
-
-    counts, days = (column([s.figures[key] for s in stops]) for key in ("total_count", "days_seen"))
-    is_active = column([stop.state == "active" for stop in stops], bool)
-    # A stop whose days were all replaced has no size, but still comes before no stop at all.
-    size = np.where(days > 0, counts / np.maximum(days, 1), np.where(is_active, np.inf, 0.01))
-    return Anchors(
-        column([stop.lat for stop in stops]),
-        column([stop.lon for stop in stops]),
-        column(_group_codes(stops, groups), np.int32),
-        column([None if stop.pinned else stop.history.heading for stop in stops]),
-        column([stop.history.radius_m for stop in stops]),
-        size,
-        column([stop.pinned for stop in stops], bool),
-        column([stop.history.is_listed for stop in stops], bool),
-        is_active,
-    )
-
-
-def _digest(run: Run, anchors: Anchors) -> str:
-    """Of all that decides the counts: the rows, what was found in them, and people's stops."""
-    placed = run.seen.placed
-    found = placed.lat.round(7), placed.lon.round(7), placed.totals(run.seen.cloud.weights)
+def _digests(run: Run, anchors: Anchors) -> tuple[str, str]:
+    """Of what is counted: the rows, and people's stops. And of what was found in the rows."""
+    placed, date = run.seen.placed, None if run.rows.times else run.date
     fixed = sorted(np.column_stack(anchors[:2])[anchors.is_fixed].round(7).tolist())
-    date = None if run.rows.times else run.date
-    parts = batching.checksum(run.rows), [c.tolist() for c in found], run.groups, fixed, date
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:12]
+    sizes = placed.totals(run.seen.cloud.weights).tolist()
+    weights = run.seen.cloud.weights
+    points = None if weights is None or (weights == 1).all() else int(weights.sum())
+    given = batching.checksum(run.rows), points, run.groups, fixed, date
+    found = placed.lat.round(7).tolist(), placed.lon.round(7).tolist(), sizes
+    return _digest(given), _digest(found)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]
 
 
 def _has_same_stops(
@@ -147,36 +115,39 @@ def _add_new(registry: Registry, guided: Guided, index: Int64s) -> Int64s:
     new, placed = np.flatnonzero(index < 0), guided.placed
     index[new] = len(registry.stops) + np.arange(len(new))
     for lat, lon in zip(placed.lat[new].round(7), placed.lon[new].round(7), strict=True):
-        registry.stops.append(Stop(float(lon), float(lat), None, History(Standing(), found_at=0)))
+        history = History(Standing(), found_at=registry.state.days_entered)
+        registry.stops.append(Stop(float(lon), float(lat), None, history))
     listing.give_ids(registry)
     return index
 
 
-def _note_found(registry: Registry, run: Run, guided: Guided, index: Int64s) -> None:
+def _note_found(registry: Registry, run: Run, guided: Guided, index: Int64s, counts: Bools) -> None:
+    """Where the run does not count, a stop only takes a name that it lacks."""
     placed = run.seen.placed
-    for at, found in zip(index.tolist(), guided.found.tolist(), strict=True):
-        if found < 0:
+    for at, found, is_counted in zip(index.tolist(), guided.found.tolist(), counts, strict=True):
+        stop = registry.stops[at]
+        history, name = stop.history, run.names[found] if run.names and found >= 0 else None
+        history.name = history.name or name
+        if found < 0 or not is_counted:
             continue
-        stop, radius_m = registry.stops[at], float(run.seen.radius_m[found])
-        history, heading = stop.history, float(placed.heading[found])
+        radius_m, heading = float(run.seen.radius_m[found]), float(placed.heading[found])
         if history.radius_m:  # stragglers can blow up one run's radius
             change = min(radius_m - history.radius_m, history.radius_m + 3)
             radius_m = history.radius_m + _RADIUS_MEMORY * change
-        history.radius_m = round(radius_m, 1)
+        history.radius_m, history.name = round(radius_m, 1), name or history.name
         history.heading = history.heading if np.isnan(heading) else float(round(heading) % 360)
         if run.groups and not stop.pinned:
             history.group = run.groups[placed.group[found]]
-        if run.names:
-            history.name = run.names[found] or history.name
 
 
-def _evidence(stops: list[Stop], run: Run, plan: Plan, guided: Guided, index: Int64s) -> Entries:
+def _evidence(
+    stops: list[Stop], served: Int64s, run: Run, plan: Plan, guided: Guided, index: Int64s
+) -> Entries:
     placed, is_found = run.seen.placed, guided.found >= 0
     lat, lon = _positions(stops)
-    # No visit is in the group that a row without a position, or a station, gets here.
-    codes = np.array(_group_codes(stops, run.groups), np.int32)
-    takes_rides = [listing.as_listed(stop, ()).takes_rides for stop in stops]
-    codes[~np.array(takes_rides, bool)] = len(run.groups or [""])
+    codes = np.full(len(stops), len(run.groups or [""]), np.int32)  # no visit is in this group
+    rows = np.union1d(served, index)
+    codes[rows] = stop_groups([stops[row] for row in rows], run.groups)
     places = on_sphere(np.nan_to_num(lat), np.nan_to_num(lon), groups=codes)
     found = on_sphere(places.keys[0].copy(), places.keys[1].copy(), groups=codes)
     at, own = index[is_found], guided.found[is_found]
@@ -224,11 +195,12 @@ def _positions(stops: list[Stop]) -> tuple[Floats, Floats]:
 
 
 def _warn_of(plan: Plan, run: Run, guided: Guided, warn: Warn) -> None:
-    lost = np.count_nonzero((run.seen.placed.stop_of >= 0) & (guided.placed.stop_of < 0))
+    placed = run.seen.placed
+    lost = np.count_nonzero(placed.totals(guided.placed.stop_of < 0) >= max(run.limits.min_pts, 1))
     if lost and not plan.batches:
         warn(
-            f"these rows were entered before, and the registry has no stop for {lost:,} of them "
-            "now. --replace enters them anew"
+            f"these rows were entered before, and the registry has no id now for {counted(int(lost), 'stop')} "
+            "in them. --replace enters them anew"
         )
     had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
     if has < had / 2 and not run.replace:

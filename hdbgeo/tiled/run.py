@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from hdbgeo.arrays import Int32s, Records, Shapes
-from hdbgeo.core.cloud import Cloud, on_sphere
+from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.numbering import size_order
 from hdbgeo.core.unions import components_of
 from hdbgeo.errors import Warn, ignore
 from hdbgeo.formats.read.inputs import Piece
 from hdbgeo.log.assembly import Evidence, Provenance, decide
 from hdbgeo.native.progress import announce
-from hdbgeo.observations import check_size
+from hdbgeo.observations import Observations, check_size
 from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.stops.rounding import warn_of_coarse_grid
 from hdbgeo.stops.table import Centroids, Findings
@@ -48,6 +48,7 @@ class TiledRun:
         self._scans: list[pieces.Scan] = []  # from `read`
         self._sections = np.empty(0, np.int32)  # from `cluster`: where each piece's answers are
         self._group_of: list[Int32s] = []  # and the numbers of its groups
+        self._groups: Column | None = None
 
     def read(self) -> Provenance:
         """A piece is read again if the whole data set decides otherwise than it did alone."""
@@ -75,7 +76,7 @@ class TiledRun:
 
         announce("routing")
         groups, group_of = self._number_groups(scanned)
-        self._group_of = group_of
+        self._groups, self._group_of = groups, group_of
         sample = np.unique(np.concatenate([piece.sample for piece in scanned])[["lat", "lon"]])
         tiling = plan_tiles(vectors_of(sample), self._context.tile_sites)
         counts = np.array(self._map(pieces.route, ((i, tiling, g) for i, g in enumerate(group_of))))
@@ -98,7 +99,7 @@ class TiledRun:
         groups = groups and groups._replace(values=groups.values.take(lowest["group"]))
         return Findings(centroids, groups, footprints, noise)
 
-    def points(self) -> tuple[Cloud, Int32s, Times | None]:
+    def points(self) -> tuple[Observations, Int32s, Times | None]:
         """Every usable row, with its cluster and its time. Only a registry needs them here."""
         count = len(self._pieces)
         self._map(
@@ -109,8 +110,8 @@ class TiledRun:
             np.ascontiguousarray(points[name]) for name in POINT.names or ()
         )
         times = None if np.isnan(seconds).all() else Times(seconds, offset)
-        has_groups = self._context.reading.by is not None
-        return on_sphere(lat, lon, weight, group if has_groups else None), cluster, times
+        cloud = on_sphere(lat, lon, weight, group if self._groups else None)
+        return Observations(cloud, None, self._groups), cluster, times
 
     def write(self, folder: str, ids: dict[str, pa.Array]) -> None:
         """A file for each piece. In name order they hold the rows in input order.

@@ -136,7 +136,7 @@ def test_python_and_the_command_share_a_registry():
     assert named.stop_id.tolist() == list(range(1, 15)) and "stop_id" not in found
     rides[50:].to_csv("later.csv")
     command("cluster", "later.csv", "--registry", "stops.geojson")
-    assert properties("stops.geojson", "runs_seen")[0] == 2
+    assert properties("stops.geojson", "total_count")[0] > found.count[0]
     assert hdbgeo.register(found, "stops.geojson").stop_id.tolist() == named.stop_id.tolist()
 
 

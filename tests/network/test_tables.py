@@ -205,12 +205,12 @@ def test_every_table_in_every_format_also_without_rows(trips, extension):
 def test_gtfs_and_a_registry_carry_names_and_ids(trips):
     arguments = "--name", "start_station_name", "--registry", "r.geojson", "--stops", "stops.txt"
     command("stops", "trips.csv", *arguments)
-    pandas.concat([trips, *[trips[10:]] * 3]).to_csv("more.csv")
+    pandas.concat([trips, *[trips[10:]] * 3, trips]).to_csv("more.csv")
     command("stops", "more.csv", *arguments, "--flows", "flows.geojson")
     assert [list(row.values())[:2] for row in csv_rows("stops.txt")] == [
         ["1", "Hill"],
-        ["3", "Mill"],
         ["2", "Quay"],
+        ["3", "Mill"],
     ]
     assert properties("flows.geojson", "destination_stop_id")[0] == 3
 

@@ -1,0 +1,139 @@
+"""Nothing is counted twice, and nothing is lost."""
+
+import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas
+import pytest
+
+import hdbgeo
+from hdbgeo.registry import judging
+from tests.registry.logs import REGISTRY, enter, rides, stored, total
+
+TOWN = {0: 300, 200: 200, 400: 100}
+DAYS = [rides(TOWN, day) for day in range(5)]
+ALL = pandas.concat(DAYS).sort_values("time")
+
+
+def between(start, end):
+    """In hours from the first midnight."""
+    hours = (ALL.time - pandas.Timestamp("2026-03-02")) / pandas.Timedelta(hours=1)
+    return ALL[(start <= hours) & (hours < end)]
+
+
+def test_dates_are_the_datas_in_any_order():
+    enter(DAYS[3], DAYS[0], DAYS[1])
+    shown = [stored(name)[1] for name in ("first_seen", "last_seen", "days_seen", "total_count")]
+    assert shown == ["2026-03-02", "2026-03-05", 3, 900]
+
+
+def test_a_rerun_changes_no_byte_even_with_its_rows_in_another_order():
+    first = enter(DAYS[0]).rows
+    enter(DAYS[1])
+    before = Path(REGISTRY).read_bytes()
+    assert enter(DAYS[0][::-1]).rows.stop_id[::-1].equals(first.stop_id)
+    assert Path(REGISTRY).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [(0, 12), (12, 24)],
+        [(12, 24), (0, 12)],
+        [(0, 14), (10, 24)],
+        [(0, 24), (0, 12), (13, 20)],
+        [(0, 12), (0, 24)],
+        [(0, 24.3), (24.3, 48)],
+        [(0, 24.3), (24, 48)],
+        [(0, 24), (23.7, 48)],
+        [(23.7, 48), (0, 24)],
+        [(3, 27), (27, 51), (3, 27)],
+        [(0, 72), (24, 96), (48, 120)],
+        [(0, 24), (1, 25), (2, 26), (3, 27)],
+        [(5, 41), (29, 65), (53, 89)],
+    ],
+    ids=str,
+)
+def test_halves_spills_and_windows_count_each_row_once(spans):
+    enter(*(between(*span) for span in spans))
+    assert total() == len(between(min(spans)[0], max(end for _, end in spans)))
+
+
+def test_two_fleets_on_one_day_add_up():
+    enter(DAYS[0][::2], DAYS[0][1::2])
+    assert total() == 600 and set(stored("days_seen").values()) == {1}
+    enter(DAYS[0])
+    assert total() == 600
+
+
+def test_a_few_late_rows_do_not_replace_their_day():
+    late = DAYS[0].sort_values("time").iloc[[0, 300, -1]]
+    found = enter(DAYS[0], pandas.concat([late, DAYS[1]]))
+    assert total() == 1200 and found.registry["rows_passed_over"] == 3
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda day: day.assign(lat=day.lat + 0.01),
+        lambda day: day.assign(lat=day.lat + 5e-5),
+        lambda day: day[::3],
+        lambda day: pandas.concat([day] * 10),
+        lambda day: pandas.concat([day, rides({900: 50}, 1, seed=1)]),
+    ],
+    ids=["far off", "a little off", "incomplete", "repeated", "with a ghost"],
+)
+def test_a_corrected_export_replaces_a_bad_day(spoil):
+    found = enter(DAYS[0], spoil(DAYS[1]), DAYS[2], DAYS[1])
+    assert found.registry["days_replaced"] == ["2026-03-03"]
+    assert [n for n in stored("total_count").values() if n] == [900, 600, 300]
+    assert [stop for stop, state in stored("state").items() if state == "active"] == [1, 2, 3]
+
+
+def test_replace_drops_a_day_of_wholly_other_rows_but_not_its_neighbour():
+    enter(DAYS[0], rides(TOWN, 1, seed=1))
+    enter(between(23.9, 48), replace=True)
+    assert total() == 1200
+
+
+def test_a_trial_changes_no_stop():
+    log = rides({0: 40, 30: 30, 600: 3})
+    first = enter(log).stops
+    before = Path(REGISTRY).read_text().splitlines()[2]
+    assert enter(log, eps=40, min_pts=3).stops.stop_id.tolist() == [1, 2, 3]
+    assert enter(log).stops.equals(first)
+    assert stored("total_count") == {1: 40, 2: 30, 3: 0}
+    assert Path(REGISTRY).read_text().splitlines()[2] == before + ","
+
+
+def test_rows_without_times():
+    log = DAYS[0].drop(columns="time")
+    enter(log[::2], log[1::2], date="2026-01-05")
+    assert total() == 600
+    enter(log.assign(lat=log.lat + 0.01), log, date=datetime.date(2026, 1, 6))
+    assert total() == 1200 and stored("last_seen")[1] == "2026-01-06"
+    with pytest.raises(hdbgeo.ParameterError, match="such as 2026-03-02"):
+        enter(log, date="yesterday")
+
+
+def test_centroids_from_python_replace_their_day():
+    for eps, day in (5, 0), (5, 1), (9, 1):
+        log = DAYS[day][eps:]
+        centroids = hdbgeo.cluster(log.lat, log.lon, eps=eps).centroids
+        named = hdbgeo.register(centroids, REGISTRY, date=f"2026-01-0{day + 1}")
+    assert named.stop_id.tolist() == [1, 2, 3] and total() == 595 + 591
+
+
+def test_closed_days_are_not_counted_again_and_missing_ones_still_are(monkeypatch):
+    monkeypatch.setattr(judging, "OPEN_DAYS", 2)
+    enter(*(DAYS[day] for day in (0, 2, 3, 4)))
+    assert enter(DAYS[0][5:]).registry["days_entered"] == [] and total() == 2400
+    enter(DAYS[1], DAYS[1])
+    assert total() == 3000 and stored("days_seen")[1] == 5
+
+
+def test_both_ends_of_a_trip_count_for_the_day_of_its_start():
+    trips = DAYS[0].assign(end_lat=10.0, end_lon=20.1 + np.arange(600) * 1e-8)
+    enter(trips.assign(end_time=trips.time + pandas.Timedelta(hours=5)))
+    assert total() == 1200 and set(stored("last_seen").values()) == {"2026-03-02"}
