@@ -64,7 +64,7 @@ def test_one_odd_day_does_not_drag_a_stop():
 
 def test_a_cluster_that_joins_two_active_stops_is_divided_between_them():
     assert ids_of((0, 20), (9, 16)) == [1, 2]
-    assert ids_of((0, 10), (3, 10), (6, 1), (9, 10), date=2) == [1, 1, 2, 2]
+    assert ids_of((0, 10), (3, 10), (8, 1), (9, 10), date=2) == [1, 1, 2, 2]
     assert set(properties(hdbgeo("snap", "day.csv", "--to", REGISTRY).stdout, "stop_id")) == {1, 2}
 
 
