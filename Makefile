@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+VENDOR := hdbgeo/render/map/vendor
+VENDORED := maplibre-gl.js maplibre-gl.css LICENSE.txt
 
-.PHONY: demo test lint bench pictures fuzz clean
+.PHONY: demo test lint lint-page vendor bench pictures fuzz clean
 .PRECIOUS: .venv/%.installed
 
 demo: .venv/all.installed
@@ -13,13 +15,20 @@ test: .venv/test.installed
 	$(BIN)/pytest -n auto --maxprocesses 4
 	HDBGEO_PLAIN_KERNELS=1 $(BIN)/pytest -n auto --maxprocesses 4 tests/core tests/stops
 
-lint: .venv/lint.installed
+lint: .venv/lint.installed lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# PARTS picks from: peers breadth quality scale. With --record, the tables go into docs/.
+lint-page: node_modules/.installed
+	npm run --silent lint
+	for file in $(VENDORED); do cmp node_modules/maplibre-gl/dist/$$file $(VENDOR)/$$file || exit 1; done
+
+vendor: node_modules/.installed
+	cp $(addprefix node_modules/maplibre-gl/dist/,$(VENDORED)) $(VENDOR)
+
+# PARTS picks from: peers breadth quality scale map. With --record, the tables go into docs/.
 PARTS ?= peers breadth quality
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
@@ -31,11 +40,15 @@ fuzz: .venv/fuzz.installed
 	$(BIN)/python -m tests.formats.fuzz -max_total_time=300
 
 clean:
-	rm -rf .venv demo benchmarks/.data
+	rm -rf .venv node_modules demo benchmarks/.data
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+node_modules/.installed: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -36,6 +36,12 @@ class Stops:
     def __repr__(self) -> str:
         return f"<{counted(len(self._ids), 'stop')} from {self.kind}>"
 
+    def _repr_html_(self) -> str:
+        """A notebook shows the map."""
+        from hdbgeo.render.map.notebook import framed_map
+
+        return framed_map(self._network, self._found)
+
     @cached_property
     def stops(self) -> Any:
         return frame_like(self._frame, self._found.table())

@@ -1,0 +1,48 @@
+// Which stop a click or a touch meant.
+
+import { metresBetween, projection, screenTest } from "hdbgeo/geometry.js";
+import { scaleAt } from "hdbgeo/style.js";
+
+const SPOT_M = 5;
+// How far beside a circle still counts, in pixels. A finger is blunter than a mouse.
+const SLACK = matchMedia("(pointer: coarse)").matches ? 16 : 6;
+
+/** The stops at a pixel, the likeliest first. @param {MapLibre} map @param {Scene} scene @param {Pixel} pixel */
+export function stopsAt(map, { state, stops, shown }, pixel) {
+  const [project, isInSight, scale] = [
+    projection(map),
+    screenTest(map, 20),
+    scaleAt(map.getZoom()),
+  ];
+  /** @param {Position} position */
+  const distanceTo = (position) => {
+    const { x, y } = project(position);
+    return Math.hypot(x - pixel.x, y - pixel.y);
+  };
+  const circles = (state.off.includes("stops") ? [] : shown)
+    .filter(({ position }) => isInSight(position))
+    .map((stop) => ({ stop, radius: stop.radius * scale, distance: distanceTo(stop.position) }))
+    .filter(({ radius, distance }) => distance <= radius + SLACK);
+
+  const under = circles.filter(({ radius, distance }) => distance <= radius);
+  if (under.length) {
+    // A much smaller circle lies hidden beneath the top one, so nobody aimed at it.
+    const least = 0.7 * under[0].radius;
+    const isHidden = (/** @type {number} */ radius) => Number(radius < least);
+    under.sort((a, b) => isHidden(a.radius) - isHidden(b.radius) || a.distance - b.distance);
+    return under.map(({ stop }) => stop);
+  }
+  circles.sort((a, b) => a.distance - a.radius - (b.distance - b.radius));
+  if (circles.length) return circles.map(({ stop }) => stop);
+
+  const moved = state.off.includes("moves")
+    ? []
+    : shown.filter(({ found }) => found && distanceTo(found) <= 4 + SLACK);
+  if (moved.length) return moved;
+  const footprints = map.queryRenderedFeatures([pixel.x, pixel.y], { layers: ["footprints"] });
+  return [...new Set(footprints.map(({ properties }) => stops[properties.index]))].filter(Boolean);
+}
+
+/** The stops that no zoom would set apart from this one. @param {Scene} scene @param {Stop} stop */
+export const stopsBeside = ({ shown }, stop) =>
+  shown.filter(({ position }) => metresBetween(position, stop.position) <= SPOT_M);
