@@ -63,6 +63,7 @@ export const LAYERS = [
     source: "moves",
     metadata: "moves",
     type: "line",
+    filter: ["==", ["geometry-type"], "LineString"],
     paint: { "line-color": INKS.move, "line-width": 2 },
   },
   {
