@@ -28,8 +28,9 @@ lint-page: node_modules/.installed
 vendor: node_modules/.installed
 	cp $(addprefix node_modules/maplibre-gl/dist/,$(VENDORED)) $(VENDOR)
 
-# PARTS picks from: peers breadth quality scale map. With --record, the tables go into docs/.
-PARTS ?= peers breadth quality
+# PARTS picks from: peers breadth quality stops tracks scale map.
+# With --record, the tables go into docs/.
+PARTS ?= peers breadth quality stops tracks
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 
