@@ -30,7 +30,8 @@ def test_no_ride_and_no_folder_is_in_the_page_by_default():
     data = data_in(page.decode())
     assert data["points"] is None and all(view["stop_of"] == [] for view in data["views"])
     assert data["inputs"] == ["pickups.csv"] and b"sample_data" not in page
-    assert b"2026-03-02" not in page and b"openfreemap" not in page
+    assert data["dates"] == ["2026-03-02"] * 2
+    assert not re.search(rb"2026-03-02[^\"]", page) and b"openfreemap" not in page
     assert page.startswith(b"<!doctype html>")
     assert b'<meta name="hdbgeo-points" content="1100">' in page[:1000]
     assert (ROOT / "hdbgeo/render/map/vendor/LICENSE.txt").read_bytes() in page
@@ -76,6 +77,26 @@ def test_hours_and_dates_follow_the_local_clock_and_the_weights():
     assert {hour: n for hour, n in enumerate(hours["counts"][0]) if n} == {8: 5, 0: 7}
     assert data["views"][0]["columns"]["last_seen"] == ["2026-03-03"] and data["total"] == 13
     assert ":10:11" not in json.dumps(data)
+
+
+@pytest.mark.parametrize(
+    ("time", "dates", "at_nine"),
+    [
+        ("2026-03-02 09:30", ["2026-03-02"] * 2, 8),
+        ("2026-03-02", ["2026-03-02"] * 2, None),
+        ("03/04/2026 09:30", None, None),
+    ],
+)
+def test_cluster_shows_the_times_that_are_beyond_doubt(time, dates, at_nine):
+    frame = rides(("a", 0, 0, 9), ("b", 500, 0, 5)).assign(time=time)
+    frame.loc[0, ["lat", "time"]] = np.nan, time.replace("09:", "11:")
+    frame.to_csv("in.csv", index=False)
+    hdbgeo("cluster", "in.csv", "--map", "map.html")
+    data = data_in()
+    hours = data["views"][data["own"]]["hours"]
+    assert data["dates"] == dates and (hours and hours["counts"][0][9]) == at_nine
+    hdbgeo("cluster", "-", "--map", "map.html", stdin=Path("in.csv").read_bytes())
+    assert data_in()["inputs"] == ["standard input"]
 
 
 @pytest.mark.parametrize(("points", "last"), [(False, []), (True, [(2, 1, 1)])])

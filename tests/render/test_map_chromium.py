@@ -105,6 +105,9 @@ def test_it_explains_itself_and_every_click_opens_its_stop(page):
     expect(page.locator("#settings")).to_contain_text("Longest walk to a stop --max-walk100 m")
     expect(page.locator("#labels > *")).to_have_text([name for name, *_ in TOWN])
     expect(page.locator(".maplibregl-ctrl-scale")).to_have_text(re.compile(r"\d\sm$"))
+    box = page.locator("#labels > *").last.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect_open(page, "Abbey")
     for name, east, north, count in (*TOWN, TOWN[0], TOWN[0]):
         click(page, position(east, north))
         expect_open(page, name)

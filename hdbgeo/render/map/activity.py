@@ -3,21 +3,21 @@
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.arrays import Bools, Int64s
+from hdbgeo.arrays import Bools, Int32s, Int64s
 from hdbgeo.network.stops import Network
 from hdbgeo.network.tables import flow_table
-from hdbgeo.network.visits import Visits
 from hdbgeo.render.map.records import Flows, Hours
 from hdbgeo.times.dates import DAY_S
+from hdbgeo.times.moments import Times
 
 _FLOWS_PER_STOP = 5
 
 
-def dates_of(visits: Visits) -> tuple[str, str] | None:
+def dates_of(times: Times | None) -> tuple[str, str] | None:
     """The first day and the last, by the local clock."""
-    if not (visits.start and visits.start.is_dated):
+    if not (times and times.is_dated):
         return None
-    days = np.floor(visits.start.local() / DAY_S)
+    days = np.floor(times.local() / DAY_S)
     days = days[~np.isnan(days)]
     if not len(days):
         return None
@@ -25,14 +25,17 @@ def dates_of(visits: Visits) -> tuple[str, str] | None:
     return first, last
 
 
-def hours_of(visits: Visits, stops: int) -> Hours | None:
+def hours_of(
+    times: Times | None, stop_of: Int32s, weights: Int64s | None, stops: int
+) -> Hours | None:
     """Each stop's visits by hour of the day, over all days."""
-    times, stop_of, weights = visits.start, visits.placed.stop_of, visits.cloud.weights
     if not (times and times.is_dated):
         return None
     counts = (stop_of >= 0) & ~np.isnan(times.seconds)
-    hour = (times.local()[counts] // 3600 % 24).astype(np.int64)
-    cells = stop_of[counts].astype(np.int64) * 24 + hour
+    of_day = times.local()[counts] % DAY_S
+    if not of_day.any():  # bare dates, which would all seem to be at midnight
+        return None
+    cells = stop_of[counts].astype(np.int64) * 24 + (of_day // 3600).astype(np.int64)
     totals = np.bincount(cells, None if weights is None else weights[counts], stops * 24)
     clock = times.zone or ("UTC" if (times.offset[counts] == 0).all() else None)
     return Hours(clock, totals.astype(np.int64).reshape(stops, 24))

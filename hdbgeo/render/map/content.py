@@ -21,6 +21,7 @@ from hdbgeo.stops.table import Findings
 from hdbgeo.tables.columns import Column, columns_of
 from hdbgeo.tables.groups import group_names
 from hdbgeo.tables.text import text_of
+from hdbgeo.times.moments import Times
 
 MOST_POINTS = 200_000
 _IDS = ("stop_id", "cluster")
@@ -29,11 +30,19 @@ _POSITIONS = ("lat", "lon", "found_lat", "found_lon")
 
 
 def of_clusters(
-    result: Result, found: Findings, inputs: Iterable[str], with_points: bool, warn: Warn
+    result: Result,
+    found: Findings,
+    times: Times | None,
+    inputs: Iterable[str],
+    with_points: bool,
+    warn: Warn,
 ) -> Content:
     parameters, cloud = result.parameters, result.observations.cloud
     shown = _sample(cloud, with_points, warn)
     own = _view(found, cloud, result.labels.cluster, shown)
+    own.hours = activity.hours_of(
+        times, result.labels.cluster, cloud.weights, len(found.centroids.lat)
+    )
     views = [] if result.tree else [own]
     for step in slider_steps(parameters) if result.tree else []:
         view = own if step.eps == parameters.eps else _view_at(step.eps, result, shown)
@@ -42,7 +51,7 @@ def of_clusters(
     return Content(
         kind="clusters",
         inputs=_base_names(inputs),
-        dates=None,
+        dates=activity.dates_of(times),
         total=cloud.points,
         settings=parameters.in_use(),
         views=views,
@@ -57,13 +66,13 @@ def of_network(
     visits, stops = network.visits, len(found.centroids.lat)
     shown = _sample(visits.cloud, with_points, warn)
     view = _view(found, visits.cloud, visits.placed.stop_of, shown)
-    view.hours = activity.hours_of(visits, stops)
+    view.hours = activity.hours_of(visits.start, visits.placed.stop_of, visits.cloud.weights, stops)
     if network.kind == "trips":  # a flow of one trip is a single ride
         view.flows = activity.main_flows(network, least=1 if with_points else 2)
     return Content(
         kind=network.kind,
         inputs=_base_names(inputs),
-        dates=activity.dates_of(visits),
+        dates=activity.dates_of(visits.start),
         total=visits.cloud.points,
         settings=visits.settings._asdict(),
         views=[view],

@@ -1,5 +1,6 @@
 // A bar chart of a stop's day.
 
+import { data } from "hdbgeo/data.js";
 import { element, hint } from "hdbgeo/dom.js";
 import { capitalised, counted, noun } from "hdbgeo/wording.js";
 
@@ -7,9 +8,20 @@ import { capitalised, counted, noun } from "hdbgeo/wording.js";
 const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
 
 /** @param {View} view @param {Stop} stop */
-export function hourChart({ hours }, stop) {
+export function hourChart(view, stop) {
+  const { hours } = view;
   const counts = hours?.counts[stop.index] ?? [];
   const most = Math.max(0, ...counts);
+  if (!hours && stop.count) {
+    const isPreview = view !== data.views[data.own];
+    return [
+      hint(
+        isPreview
+          ? "A preview shows no hours and no areas."
+          : "No hours are shown, because no times of day were read from the input.",
+      ),
+    ];
+  }
   if (!hours || !most) return [];
   const told = counts.map(
     (count, hour) => `${clock(hour)} to ${clock(hour + 1)}, ${counted(count)}`,

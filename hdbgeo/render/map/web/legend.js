@@ -19,6 +19,7 @@ export function drawLegend(scene, actions) {
     const options = scene.facets.map(({ label, key }) => new Option(label, key));
     colour.replaceChildren(...options, new Option("Nothing", "none"));
     byId("colouring").hidden = !options.length;
+    byId("no-streets").hidden = Boolean(basemap);
     byId("layers").replaceChildren(...layerBoxes(view));
   }
   if (hasNewFacet(facet)) byId("categories").replaceChildren(...categoryBoxes(scene));
@@ -93,7 +94,7 @@ function layerBoxes(view) {
     [true, "stops", "●", INKS.outline, "Stops"],
     [true, "names", "A", INKS.dark, "Names"],
     [view.footprints, "footprints", "▱", INKS.outline, "Area of a stop (zoom in)"],
-    [has(view, "heading"), "headings", "▲", INKS.dark, "Direction of travel (zoom in)"],
+    [has(view, "heading"), "headings", "▲", INKS.dark, "Direction (zoom in)"],
     [has(view, "found_lat"), "moves", "⊸", INKS.move, "Line to where vehicles really stop"],
     [view.flows, "outward", "━", INKS.outward, "Trips from the chosen stop"],
     [view.flows, "inward", "┅", INKS.inward, "Trips to the chosen stop"],

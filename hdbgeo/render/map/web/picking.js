@@ -1,6 +1,7 @@
 // Which stop a click or a touch meant.
 
 import { metresBetween, projection, screenTest } from "hdbgeo/geometry.js";
+import { namedAt } from "hdbgeo/labels.js";
 import { scaleAt } from "hdbgeo/style.js";
 
 const SPOT_M = 5;
@@ -32,6 +33,8 @@ export function stopsAt(map, { state, stops, shown }, pixel) {
     under.sort((a, b) => isHidden(a.radius) - isHidden(b.radius) || a.distance - b.distance);
     return under.map(({ stop }) => stop);
   }
+  const named = namedAt(map, pixel);
+  if (named) return [named];
   circles.sort((a, b) => a.distance - a.radius - (b.distance - b.radius));
   if (circles.length) return circles.map(({ stop }) => stop);
 

@@ -105,9 +105,9 @@ export const LAYERS = [
         ["linear"],
         ["get", "radius"],
         0,
-        ["literal", [0, -6]],
+        ["literal", [0, -8]],
         20,
-        ["literal", [0, -26]],
+        ["literal", [0, -28]],
       ],
       "icon-allow-overlap": true,
       "icon-ignore-placement": true,
@@ -163,6 +163,6 @@ export function arrowImage() {
     document.createElement("canvas").getContext("2d")
   );
   pen.fillStyle = INKS.dark;
-  pen.fill(new Path2D("M12 2 L22 20 L12 16 L2 20 Z"));
-  return pen.getImageData(0, 0, 24, 24);
+  pen.fill(new Path2D("M14 1 L26 25 L14 20 L2 25 Z"));
+  return pen.getImageData(0, 0, 28, 28);
 }
