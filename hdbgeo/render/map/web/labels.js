@@ -40,6 +40,12 @@ export function drawLabels(map, { state, view, shown, chosen }) {
       project(stop.position),
     );
   });
+  for (const { offsetLeft, offsetTop, offsetWidth, offsetHeight } of [
+    byId("legend"),
+    byId("show-all"),
+  ]) {
+    taken.push({ x: offsetLeft, y: offsetTop, width: offsetWidth, height: offsetHeight });
+  }
   const right = map.getContainer().clientWidth;
   const isFree = (/** @type {Box} */ box) =>
     box.x >= 0 && box.x + box.width <= right && !taken.some((other) => overlap(box, other));

@@ -5,6 +5,7 @@ import { namedAt } from "hdbgeo/labels.js";
 import { scaleAt } from "hdbgeo/style.js";
 
 const SPOT_M = 5;
+const AIM = 2; // nobody clicks more exactly than this, in pixels
 // How far beside a circle still counts, in pixels. A finger is blunter than a mouse.
 const SLACK = matchMedia("(pointer: coarse)").matches ? 16 : 6;
 
@@ -27,10 +28,10 @@ export function stopsAt(map, { state, stops, shown }, pixel) {
 
   const under = circles.filter(({ radius, distance }) => distance <= radius);
   if (under.length) {
-    // A much smaller circle lies hidden beneath the top one, so nobody aimed at it.
-    const least = 0.7 * under[0].radius;
-    const isHidden = (/** @type {number} */ radius) => Number(radius < least);
-    under.sort((a, b) => isHidden(a.radius) - isHidden(b.radius) || a.distance - b.distance);
+    // Small circles lie hidden beneath large ones, so size counts for more than nearness.
+    const doubt = (/** @type {typeof under[0]} */ { distance, radius }) =>
+      Math.max(distance, AIM) / radius ** 3;
+    under.sort((a, b) => doubt(a) - doubt(b));
     return under.map(({ stop }) => stop);
   }
   const named = namedAt(map, pixel);
