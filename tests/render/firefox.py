@@ -12,6 +12,7 @@ from tests.render.maps import wait_for
 _PREFERENCES = {
     "marionette.port": 0,  # any free one
     "network.dns.disabled": True,  # so that Firefox itself calls nobody
+    "network.proxy.type": 0,
     "webgl.force-enabled": True,  # also without a graphics card
 }
 

@@ -36,10 +36,9 @@ export function boxAround(positions) {
   return width(turned) < width(plain) - 1 ? turned : plain;
 }
 
-/** @param {MapLibre} map @returns {(position: Position) => Pixel} */
-export function projection(map) {
-  const middle = map.getCenter().lng;
-  return (position) => map.project(beside(position, middle));
+/** @param {MapLibre} map @param {number} near @returns {(position: Position) => Pixel} */
+export function projection(map, near = map.getCenter().lng) {
+  return (position) => map.project(beside(position, near));
 }
 
 /** A test for being on screen, or within a margin in pixels. @param {MapLibre} map @param {number} margin */

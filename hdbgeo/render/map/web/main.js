@@ -112,6 +112,7 @@ function start(ready) {
     const isOver = ready.queryRenderedFeatures(point, { layers: ["stops", "footprints"] }).length;
     ready.getCanvas().style.cursor = isOver ? "pointer" : "";
   });
+  byId("legend").ontoggle = () => drawLabels(ready, scene);
   followAddress();
   if (basemap) addStreets(ready, basemap).then(() => drawMap(ready, scene));
 }

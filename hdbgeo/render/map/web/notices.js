@@ -29,7 +29,7 @@ export function drawNotices({ state, stops, shown, chosen }) {
     remarks.push(`The link names stop “${state.stop}”, which this map does not have.`);
   if (polar)
     remarks.push(
-      `The map ends short of the poles, so only the list shows ${counted(polar, "stop")} there.`,
+      `Too near a pole to be drawn, and so only in the list: ${counted(polar, "stop")}.`,
     );
   if (points && points.lat.length < points.out_of && !state.off.includes("points")) {
     const sample = `${number(points.lat.length)} of the ${counted(points.out_of)}`;

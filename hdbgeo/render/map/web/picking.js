@@ -11,8 +11,9 @@ const SLACK = matchMedia("(pointer: coarse)").matches ? 16 : 6;
 
 /** The stops at a pixel, the likeliest first. @param {MapLibre} map @param {Scene} scene @param {Pixel} pixel */
 export function stopsAt(map, { state, stops, shown }, pixel) {
+  const { lng } = map.unproject([pixel.x, pixel.y]); // from afar, the world shows more than once
   const [project, isInSight, scale] = [
-    projection(map),
+    projection(map, lng),
     screenTest(map, 20),
     scaleAt(map.getZoom()),
   ];
