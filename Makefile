@@ -28,9 +28,8 @@ lint-page: node_modules/.installed
 vendor: node_modules/.installed
 	cp $(addprefix node_modules/maplibre-gl/dist/,$(VENDORED)) $(VENDOR)
 
-# PARTS picks from: peers breadth quality stops tracks scale map.
-# With --record, the tables go into docs/.
-PARTS ?= peers breadth quality stops tracks
+# PARTS may also name scale and map. With --record, the tables go into docs/.
+PARTS ?= peers breadth quality stops tracks track_speed track_peers
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 
