@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from hdbgeo import find_stops
 from hdbgeo.render.map import content
+from hdbgeo.stops.table import Centroids
 from tests.places import SAMPLE
 from tests.program import csv_rows, hdbgeo, write_csv
 from tests.render.maps import (
@@ -231,6 +232,17 @@ def test_each_stop_at_one_kerb_opens_and_keeps_its_name(page, column):
     assert seen == {(HOSTILE, "30"), ("Kerb", "20")}
     page.get_by_role("checkbox", name="blue").uncheck()
     wait_for(page.evaluate, drawn("stops"), [0])
+
+
+def test_stops_with_one_id_or_none_each_open(page):
+    def with_ids(found):
+        ids = np.array(["7", "7", None], object)
+        return found._replace(centroids=Centroids(found.centroids, stop_id=ids))
+
+    show(page, town(change=with_ids))
+    for name, east, north, _ in TOWN:
+        click(page, position(east, north))
+        expect_open(page, name)
 
 
 def test_the_far_end_of_a_long_footprint_opens_details_on_screen(page):

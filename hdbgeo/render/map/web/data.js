@@ -28,10 +28,10 @@ export const radiusOf = (count, largest) => 4 + 13 * Math.sqrt(count / Math.max(
 function readStops({ columns, group }) {
   const { lat, lon, count, stop_id, cluster, stop_name, found_lat, found_lon } = columns;
   const largest = count.map(Number).reduce((a, b) => Math.max(a, b), 0);
+  const ids = distinctIds(stop_id ?? cluster, cluster);
   return lat.map((_, index) => ({
     index,
-    // A cluster that a registry gave no id must not be taken for the stop with its number.
-    id: String(stop_id ? (stop_id[index] ?? `unnumbered ${index}`) : cluster[index]),
+    id: ids[index],
     name: stop_name?.[index] ? String(stop_name[index]) : null,
     group: group?.values[index] ?? null,
     position: [Number(lon[index]), Number(lat[index])],
@@ -39,6 +39,19 @@ function readStops({ columns, group }) {
     count: Number(count[index]),
     radius: radiusOf(Number(count[index]), largest),
   }));
+}
+
+/**
+ * A registry may give two clusters one id, and another none. Each must still be told apart.
+ * @param {Cell[]} ids @param {Cell[] | undefined} clusters
+ */
+function distinctIds(ids, clusters) {
+  const seen = new Set();
+  return ids.map((id, index) => {
+    const isOwn = id !== null && !seen.has(id);
+    seen.add(id);
+    return isOwn ? String(id) : `${id ?? "without id"} (cluster ${clusters?.[index] ?? index})`;
+  });
 }
 
 /** The rings of a stop's footprint. @param {View} view @param {Stop} stop */

@@ -27,8 +27,8 @@ export const AUDITS = [
   category("unlisted", "Found but not listed", "#e6b400"),
 ];
 export const STATES = [
-  category("active", "Active: in regular use", "#0072b2"),
-  category("provisional", "Provisional: new", "#e69f00"),
+  category("active", "Active: established", "#0072b2"),
+  category("provisional", "Provisional: not yet sure", "#e69f00"),
   category("lapsed", "Lapsed: no longer seen", "#4d4d4d"),
 ];
 const CONFIDENCES = [
