@@ -9,7 +9,9 @@ VENDORED := maplibre-gl.js maplibre-gl.css LICENSE.txt
 demo: .venv/all.installed
 	mkdir -p demo
 	cd demo && ../$(BIN)/hdbgeo cluster ../sample_data/pickups.csv --min-pts 4 --eps 5m \
-		-o pickups.labeled.geojson --centroids pickups.centroids.geojson --map stops.html --map-points
+		-o pickups.labeled.geojson --centroids pickups.centroids.geojson --map clusters.html
+	cd demo && ../$(BIN)/hdbgeo stops ../sample_data/pickups.csv --name place \
+		--stops pickups.stops.geojson --map stops.html --map-points
 
 test: .venv/test.installed
 	$(BIN)/pytest -n auto --maxprocesses 4

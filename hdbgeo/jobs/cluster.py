@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from hdbgeo.errors import ignore, require_extra
+from hdbgeo.errors import ignore
 from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.read.inputs import pieces_of
 from hdbgeo.jobs.cluster_steps import begin, report_clusters, with_lasting_ids
@@ -19,8 +19,6 @@ _MOST_HELD_BYTES = 1 << 31
 
 
 def cluster(job: Job, parameters: Parameters, outputs: Outputs) -> None:
-    if outputs.map:
-        require_extra("maplibre", "map")
     begin(job, outputs)
     log, observations = load(job)
     # The rows' other columns are not held during the clustering if they are large, or not needed.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.errors import InputError, ParameterError, require_extra
+from hdbgeo.errors import InputError, ParameterError
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.account import close, registry_line
 from hdbgeo.jobs.cluster_steps import begin, with_lasting_ids
@@ -28,8 +28,6 @@ _SURE = 0.5
 
 
 def stops(job: Job, options: ColumnOptions, settings: StopSettings, outputs: Outputs) -> None:
-    if outputs.map:
-        require_extra("maplibre", "map")
     begin(job, outputs)
     log, warn = load_log(job), job.report.warn
     kind = job.reading.kind

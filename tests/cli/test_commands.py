@@ -222,7 +222,6 @@ def test_help_and_completion_need_no_heavy_library():
     ("module", "extra", "arguments"),
     [
         ("matplotlib", "plot", ["plot", "mst", PICKUPS, "-o", "a.png"]),
-        ("maplibre", "map", ["cluster", PICKUPS, "--map", "a.html"]),
         ("distributed", "dask", ["cluster", PICKUPS, "--max-eps", "9", "--scheduler", "local"]),
     ],
 )
