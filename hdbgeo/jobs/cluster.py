@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from hdbgeo.errors import ignore, require_extra
+from hdbgeo.errors import ignore
 from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.read.inputs import pieces_of
 from hdbgeo.jobs.cluster_steps import begin, report_clusters
@@ -20,8 +20,6 @@ _MOST_HELD_BYTES = 1 << 31
 
 
 def cluster(job: Job, parameters: Parameters, options: ColumnOptions, outputs: Outputs) -> None:
-    if outputs.map:
-        require_extra("maplibre", "map")
     keeper = begin(job, outputs)
     log, observations = load(job)
     if keeper:

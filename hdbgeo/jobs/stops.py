@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.errors import InputError, ParameterError, require_extra
+from hdbgeo.errors import InputError, ParameterError
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.account import close, registry_lines
 from hdbgeo.jobs.cluster_steps import begin
@@ -37,8 +37,6 @@ def stops(
     known_path: str | None,
     outputs: Outputs,
 ) -> None:
-    if outputs.map:
-        require_extra("maplibre", "map")
     keeper = begin(job, outputs, known=known_path)
     known = read_known(known_path, job.report.warn) if known_path else None
     log, warn = load_log(job), job.report.warn
