@@ -34,6 +34,8 @@ def stop_layers(
     table, centroids, layers = found.table(), found.centroids, []
     if (target := outputs.stops) and target.format == "gtfs":
         feed = feed_table(_feed(found, table), job.report.warn)
+        if found.feed == [] and table.num_rows:
+            job.report.warn(f"{target.path} gets no stops: none in the registry is active yet")
         layers.append((Layer(name, feed, None), target))
     elif target:
         layers.append((Layer(name, table, Positions(centroids.lat, centroids.lon)), target))

@@ -69,7 +69,14 @@ def _run(network: Network, seen: Sighting, options: ColumnOptions) -> Run:
     times: Times | None = network.times if network.times and network.times.is_dated else None
     groups = visits.groups and group_names(visits.groups).to_pylist()
     names = logged_names(network, options.name).to_pylist() if options.name else None
-    return Run(seen, _limits(network), Rows(lat, lon, times), visits.rows, groups, names)
+    return Run(
+        seen,
+        _limits(network),
+        Rows(lat, lon, times, network.log.weight),
+        visits.rows,
+        groups,
+        names,
+    )
 
 
 def _with_stops(network: Network, roster: Roster) -> Network:

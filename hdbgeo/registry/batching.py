@@ -26,7 +26,16 @@ class Rows(NamedTuple):
     lat: Floats
     lon: Floats
     times: Times | None = None
+    weights: Floats | Int64s | None = None
     are_summaries: bool = False  # of rows that we do not see, so a sketch cannot tell them apart
+
+
+class Marks(NamedTuple):
+    """Digests of a run."""
+
+    given: str
+    found: str
+    setting: int  # of what, besides the rows, decides the counts
 
 
 class Plan(NamedTuple):
@@ -43,6 +52,10 @@ class _Timeline(NamedTuple):
     day: Int64s
     places: Hashes
     times: Hashes | None
+    whole: Hashes  # of all that a row says
+
+    def check(self, part: slice, setting: int) -> str:
+        return f"{(int(self.whole[part].sum()) + setting) % 2**48:x}"
 
     def during(self, start: float, end: float) -> slice:
         return slice(self.seconds.searchsorted(start), self.seconds.searchsorted(end, "right"))
@@ -50,14 +63,19 @@ class _Timeline(NamedTuple):
 
 def checksum(rows: Rows) -> int:
     """The same for any order of the rows."""
+    return int(_row_hashes(rows).sum())
+
+
+def _row_hashes(rows: Rows) -> Hashes:
+    weights = np.ones(len(rows.lat)) if rows.weights is None else rows.weights.astype(float)
     seconds = [rows.times.local()] if rows.times else []
-    return int(hashes(rows.lat * 1e7, rows.lon * 1e7, *seconds).sum())
+    return hashes(rows.lat * 1e7, rows.lon * 1e7, weights, *seconds)
 
 
 def plan(
     state: State,
     rows: Rows,
-    run: tuple[str, str],
+    run: Marks,
     date: datetime.date | None,
     replace: bool,
     shared: Bools,
@@ -71,7 +89,7 @@ def plan(
         order = order[np.argsort(rows.times.seconds[order], kind="stable")]
     if not len(order):
         return Plan([], np.full(len(usable), -1), [], 0)
-    line = _timeline(state, rows, order, date)
+    line = _timeline(state, rows, order, date, run.given)
     counts = np.ones(len(order), bool)
     for span in state.closed:
         counts[line.during(*span)] = False
@@ -84,6 +102,8 @@ def plan(
             replaced.append(batch)
         elif inside.start == inside.stop:
             continue
+        elif batch.check == line.check(inside, run.setting):
+            counts[inside] = False
         elif _are_other_rows(batch, line, inside):
             # Without times, rows elsewhere are more likely the same ones with corrected positions.
             is_correction = rows.are_summaries or not (rows.times or has_same_stops)
@@ -103,21 +123,25 @@ def plan(
     return Plan(batches, batch_of, replaced, int(np.count_nonzero(~counts)))
 
 
-def _timeline(state: State, rows: Rows, order: Int64s, date: datetime.date | None) -> _Timeline:
+def _timeline(
+    state: State, rows: Rows, order: Int64s, date: datetime.date | None, given: str
+) -> _Timeline:
     """Rows without times are put at noon. Without a date, they are today's unless seen before."""
     places = hashes(rows.lat[order] * 1e7, rows.lon[order] * 1e7)
+    whole = _row_hashes(rows)[order]
     if rows.times:
         times = rows.times.at(order)
         day = (times.local() // DAY_S).astype(np.int64)
-        return _Timeline(times.seconds, day, places, hashes(times.seconds))
+        return _Timeline(times.seconds, day, places, hashes(times.seconds), whole)
     today = ((date or datetime.datetime.now(datetime.UTC).date()) - EPOCH).days
-    if date is None and not rows.are_summaries:
-        own = sketch(places)
+    own = sketch(places)
+    for batch in state.batches if date is None else []:
         # Docks have the same positions every day, so the number of rows must agree as well.
-        earlier = (b for b in state.batches if b.is_undated and b.rows == len(order))
-        today = next((batch.day for batch in earlier if batch.places == own), today)
+        is_alike = not rows.are_summaries and (batch.places, batch.rows) == (own, len(order))
+        if batch.is_undated and (is_alike or batch.given == given):
+            today = batch.day
     day = np.full(len(order), today)
-    return _Timeline((day + 0.5) * DAY_S, day, places, None)
+    return _Timeline((day + 0.5) * DAY_S, day, places, None, whole)
 
 
 def _main_days(day: Int64s) -> set[int]:
@@ -167,12 +191,20 @@ def _parts(line: _Timeline, counts: Bools) -> list[slice]:
     return [slice(*span) for span in pairwise(bounds) if counts[span[0]]]
 
 
-def _batch(
-    number: int, line: _Timeline, part: slice, run: tuple[str, str], is_undated: bool
-) -> Batch:
-    day, places, rows = int(line.day[part.start]), sketch(line.places[part]), part.stop - part.start
+def _batch(number: int, line: _Timeline, part: slice, run: Marks, is_undated: bool) -> Batch:
+    day, (start, end) = int(line.day[part.start]), line.seconds[part][[0, -1]].tolist()
     if line.times is None:
         start, end = float(day * DAY_S), (day + 1) * DAY_S - 0.001
-        return Batch(number, day, start, end, rows, *run, places, "", is_undated)
-    start, end = line.seconds[part][[0, -1]].tolist()
-    return Batch(number, day, start, end, rows, *run, places, sketch(line.times[part]))
+    return Batch(
+        number,
+        day,
+        start,
+        end,
+        part.stop - part.start,
+        run.given,
+        run.found,
+        line.check(part, run.setting),
+        sketch(line.places[part]),
+        "" if line.times is None else sketch(line.times[part]),
+        is_undated,
+    )

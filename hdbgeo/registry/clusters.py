@@ -50,7 +50,9 @@ def register_points(
     warn: Warn,
 ) -> tuple[Findings, pa.Array]:
     """The findings with a `stop_id` and a `state`, and each point's `stop_id`."""
-    return _register(keeper, found, points, labels, Rows(*points.cloud.keys, times), warn)
+    return _register(
+        keeper, found, points, labels, Rows(*points.cloud.keys, times, points.cloud.weights), warn
+    )
 
 
 def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:
@@ -58,7 +60,7 @@ def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:
     centres = found.centroids
     points = observe([(centres.lat, centres.lon, None)], centres.count, found.groups)
     labels = np.arange(len(centres.lat), dtype=np.int32)
-    rows = Rows(centres.lat, centres.lon, are_summaries=True)
+    rows = Rows(centres.lat, centres.lon, None, centres.count, are_summaries=True)
     return _register(keeper, found, points, labels, rows, warn)[0]
 
 

@@ -19,6 +19,7 @@ class Batch(Struct, omit_defaults=True):
     rows: int
     given: str  # digests of the whole run's rows, and of its findings
     found: str
+    check: str  # a digest of its own rows
     places: str  # sketches, which tell only whether other rows are much the same
     times: str = ""
     is_undated: bool = False  # so `day` is that of the run

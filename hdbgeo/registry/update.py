@@ -16,7 +16,7 @@ from hdbgeo.known.guiding import Guided, Limits, guide
 from hdbgeo.known.matching import match
 from hdbgeo.known.roster import Roster
 from hdbgeo.registry import batching, evidence, judging, ledger, listing
-from hdbgeo.registry.batching import Plan, Rows
+from hdbgeo.registry.batching import Marks, Plan, Rows
 from hdbgeo.registry.ledger import FOUND, SURE, UNSEEN, Entries
 from hdbgeo.registry.matching import anchors_of, stop_groups
 from hdbgeo.registry.records import History, Registry, Standing, Stop
@@ -47,25 +47,25 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     served = np.flatnonzero([listing.as_listed(stop, ()).takes_rides for stop in stops])
     anchors = anchors_of([stops[index] for index in served], run.groups)
 
-    given, found = _digests(run, anchors)
-    earlier = {batch.found for batch in state.batches if batch.given == given}
-    plan = Plan([], np.empty(0, np.int64), [], 0)
-    if run.replace or not (earlier or run.old_digest in state.runs):
+    marks, plan = _marks(run, anchors), Plan([], np.empty(0, np.int64), [], 0)
+    is_rerun = marks[:2] in {(batch.given, batch.found) for batch in state.batches}
+    if run.old_digest in state.runs and not run.replace:
+        is_rerun = True
+    else:
         shared = _has_same_stops(registry, entries, run, anchors, served)
-        plan = batching.plan(state, run.rows, (given, found), run.date, run.replace, shared)
-    is_trial = bool(earlier) and found not in earlier  # its new stops get ids, but no evidence
-    guided = guide(
-        run.seen, anchors, run.limits._replace(allows_new=is_trial or bool(plan.batches))
-    )
+        plan = batching.plan(state, run.rows, marks, run.date, run.replace, shared)
+    # Where nothing is counted, as in a trial, new stops get ids but no evidence.
+    limits = run.limits._replace(allows_new=bool(plan.batches) or not is_rerun)
+    guided = guide(run.seen, anchors, limits)
     index = _add_new(registry, guided, np.append(served, -1)[guided.anchor])
     _note_found(registry, run, guided, index, index >= (0 if plan.batches else len(before)))
     if plan.batches:
         entries = entries.only(~entries.of(plan.replaced))
         entries = entries.joined(_evidence(stops, served, run, plan, guided, index))
         _record(registry, entries, plan)
-    elif is_trial:
+    elif len(stops) > len(before):
         judging.judge(registry, entries)
-    _warn_of(plan, run, guided, warn)
+    _warn_of(plan, run, limits, guided, warn)
 
     shown, kept = [stops[at] for at in index], set(index.tolist())
     changed = [stop for stop, was in zip_longest(stops, before) if stop.state != was]
@@ -83,16 +83,15 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     )
 
 
-def _digests(run: Run, anchors: Anchors) -> tuple[str, str]:
-    """Of what is counted: the rows, and people's stops. And of what was found in the rows."""
+def _marks(run: Run, anchors: Anchors) -> Marks:
     placed, date = run.seen.placed, None if run.rows.times else run.date
     fixed = sorted(np.column_stack(anchors[:2])[anchors.is_fixed].round(7).tolist())
-    sizes = placed.totals(run.seen.cloud.weights).tolist()
-    weights = run.seen.cloud.weights
-    points = None if weights is None or (weights == 1).all() else int(weights.sum())
-    given = batching.checksum(run.rows), points, run.groups, fixed, date
-    found = placed.lat.round(7).tolist(), placed.lon.round(7).tolist(), sizes
-    return _digest(given), _digest(found)
+    found = placed.lat.round(7), placed.lon.round(7), placed.totals(run.seen.cloud.weights)
+    return Marks(
+        _digest([batching.checksum(run.rows), date]),
+        _digest([column.tolist() for column in found]),
+        int(_digest([fixed, run.groups is None]), 16),
+    )
 
 
 def _digest(value: object) -> str:
@@ -194,13 +193,13 @@ def _positions(stops: list[Stop]) -> tuple[Floats, Floats]:
     return np.array([s.lat for s in stops], float), np.array([s.lon for s in stops], float)
 
 
-def _warn_of(plan: Plan, run: Run, guided: Guided, warn: Warn) -> None:
+def _warn_of(plan: Plan, run: Run, limits: Limits, guided: Guided, warn: Warn) -> None:
     placed = run.seen.placed
-    lost = np.count_nonzero(placed.totals(guided.placed.stop_of < 0) >= max(run.limits.min_pts, 1))
-    if lost and not plan.batches:
+    lost = np.count_nonzero(placed.totals(guided.placed.stop_of < 0) >= limits.min_pts)
+    if lost and not limits.allows_new:
         warn(
-            f"these rows were entered before, and the registry has no id now for {counted(int(lost), 'stop')} "
-            "in them. --replace enters them anew"
+            "these rows were entered before, and the registry now has no id for "
+            f"{counted(int(lost), 'stop')} in them. --replace enters them anew"
         )
     had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
     if has < had / 2 and not run.replace:

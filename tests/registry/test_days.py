@@ -91,6 +91,17 @@ def test_a_corrected_export_replaces_a_bad_day(spoil):
     assert [stop for stop, state in stored("state").items() if state == "active"] == [1, 2, 3]
 
 
+def test_a_week_entered_again_mends_the_one_day_that_differs():
+    found = enter(ALL, DAYS[1].assign(lat=DAYS[1].lat + 0.01), ALL)
+    assert found.registry["days_replaced"] == ["2026-03-03"] and total() == 3000
+
+
+def test_days_that_were_entered_singly_still_give_all_their_stops_together():
+    days = [rides({0: 40, 300: 2}, day) for day in range(3)]
+    assert enter(*days, pandas.concat(days)).stops["count"].tolist() == [120, 6]
+    assert total() == 120
+
+
 def test_replace_drops_a_day_of_wholly_other_rows_but_not_its_neighbour():
     enter(DAYS[0], rides(TOWN, 1, seed=1))
     enter(between(23.9, 48), replace=True)
