@@ -126,6 +126,11 @@ def main():
     if public("tracks"):
         fixes = pandas.read_parquet(public("tracks/warsaw.parquet"))
         official = pandas.read_csv(public("tracks/warsaw_stops.csv"))
-        rows = ({"trial": n + 1, **audit_of_spoilt_list(fixes, official, n)} for n in range(3))
+        lists = {"served stops": official[official.served].reset_index(), "all stops": official}
+        rows = (
+            {"list": name, "trial": seed + 1, **audit_of_spoilt_list(fixes, stops, seed)}
+            for name, stops in lists.items()
+            for seed in range(3)
+        )
         markdown("A spoilt list", map(_shown, rows))
     markdown("Many nights", _simulations())

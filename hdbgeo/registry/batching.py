@@ -43,6 +43,7 @@ class Plan(NamedTuple):
     batch_of: Int64s  # for each row, the number of its batch, or -1
     replaced: list[Batch]
     passed_over: int  # rows in spans of time that keep their earlier count
+    doubled: tuple[int, ...] = ()  # days that now have other rows for one span of time
 
 
 class _Timeline(NamedTuple):
@@ -94,7 +95,7 @@ def plan(
     for span in state.closed:
         counts[line.during(*span)] = False
 
-    replaced = []
+    replaced, doubled = [], []
     days = _main_days(line.day) if replace else set()
     for batch, has_same_stops in zip(state.batches, shared, strict=True):
         inside = line.during(batch.start, batch.end)
@@ -109,6 +110,8 @@ def plan(
             is_correction = rows.are_summaries or not (rows.times or has_same_stops)
             if date and is_correction:
                 replaced.append(batch)
+            elif rows.times or date:
+                doubled.append(batch.day)
         elif _supersedes(batch, line, inside, state):
             replaced.append(batch)
         else:
@@ -120,7 +123,8 @@ def plan(
     for number, part in enumerate(_parts(line, counts), state.next_batch):
         batch_of[order[part]] = number
         batches.append(_batch(number, line, part, run, not (rows.times or date)))
-    return Plan(batches, batch_of, replaced, int(np.count_nonzero(~counts)))
+    passed_over = int(np.count_nonzero(~counts))
+    return Plan(batches, batch_of, replaced, passed_over, tuple(doubled) if batches else ())
 
 
 def _timeline(

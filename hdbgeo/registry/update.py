@@ -201,6 +201,11 @@ def _warn_of(plan: Plan, run: Run, limits: Limits, guided: Guided, warn: Warn) -
             "these rows were entered before, and the registry now has no id for "
             f"{counted(int(lost), 'stop')} in them. --replace enters them anew"
         )
+    if plan.doubled:
+        warn(
+            f"the registry has other rows for the same hours of {judging.date_text(plan.doubled[0])}"
+            ", and these are added to them. To put these in their place, pass --replace"
+        )
     had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
     if has < had / 2 and not run.replace:
         warn(f"in the registry, {counted(has, 'row')} took the place of {had:,} of the same time")

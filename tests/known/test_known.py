@@ -106,6 +106,8 @@ def test_a_feed_comes_back_as_it_was_with_the_new_stops(registry):
     *theirs, ours = csv_rows("stops.txt")
     assert theirs == csv_rows(FEED.encode()) and list(ours) == FEED.split("\n")[0].split(",")
     assert (ours["stop_id"], ours["stop_name"]) == ("hdbgeo-1", "Stop hdbgeo-1")
+    snapped = command("snap", "in.csv", "--to", registry[-1] if registry else "stops.txt")
+    assert properties(snapped.stdout, "stop_id") == ["007"] * 20 + ["hdbgeo-1"] * 15
 
 
 def test_a_feed_is_mended_where_gtfs_forbids_it():

@@ -61,7 +61,8 @@ def test_halves_spills_and_windows_count_each_row_once(spans):
 
 
 def test_two_fleets_on_one_day_add_up():
-    enter(DAYS[0][::2], DAYS[0][1::2])
+    with pytest.warns(hdbgeo.HdbgeoWarning, match="2026-03-02, and these are added"):
+        enter(DAYS[0][::2], DAYS[0][1::2])
     assert total() == 600 and set(stored("days_seen").values()) == {1}
     enter(DAYS[0])
     assert total() == 600
