@@ -203,8 +203,9 @@ def _warn_of(plan: Plan, run: Run, limits: Limits, guided: Guided, warn: Warn) -
         )
     if plan.doubled:
         warn(
-            f"the registry has other rows for the same hours of {judging.date_text(plan.doubled[0])}"
-            ", and these are added to them. To put these in their place, pass --replace"
+            "the registry has other rows for the same hours of "
+            f"{judging.date_text(plan.doubled[0])}, and these are added to them. "
+            "To put these in their place, pass --replace"
         )
     had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
     if has < had / 2 and not run.replace:
