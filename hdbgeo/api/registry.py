@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from hdbgeo.api.arrays import degrees
 from hdbgeo.api.calling import calling
+from hdbgeo.api.clustering import Clustering
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.formats.staging import Staging
 from hdbgeo.observations import is_weight
 from hdbgeo.reading import check_entry
-from hdbgeo.registry.clusters import register_centroids
+from hdbgeo.registry.clusters import register_centroids, register_points
 from hdbgeo.registry.keeping import Keeper
 from hdbgeo.stops.table import Centroids, Findings
 from hdbgeo.tables.native import column_from
@@ -28,10 +29,25 @@ def register(
 ) -> Centroids:
     """Enter a run's clusters into the registry at `path`, and return them with a `stop_id`.
 
-    They may also be a frame. If rows were clustered in groups, `by` has each cluster's group.
-    `date` is the day of their rows. What the registry has of that day is replaced.
+    Pass the result of `hdbgeo.cluster` if you can: quiet stops need its points to become active.
+    Centroids alone, or a frame of them, do for busy ones; `by` then has each cluster's group.
+    `date` is the day of the rows.
     """
-    path, names = os.fspath(path), list(getattr(centroids, "columns", centroids))
+    with calling(None) as warn, Staging() as staging:
+        keeper = keeper_for(os.fspath(path), staging, date, replace, warn)
+        assert keeper
+        if isinstance(centroids, Clustering):
+            result = centroids._result
+            found, points = Findings(result.centroids, result.groups()), result.observations
+            found, _ = register_points(keeper, found, points, result.labels.cluster, None, warn)
+        else:
+            found = register_centroids(keeper, _checked(centroids, by), warn)
+        staging.commit()
+    return found.centroids
+
+
+def _checked(centroids: Any, by: ArrayLike | None) -> Findings:
+    names = list(getattr(centroids, "columns", centroids))
     names = getattr(centroids, "column_names", names)
     if lacking := {"lat", "lon", "radius_m", "count"} - set(names):
         raise InputError(f"the centroids lack the column {min(lacking)!r}")
@@ -42,13 +58,7 @@ def register(
         raise InputError("each centroid needs a count of 1 or more, and a radius_m")
     if group and len(group.values) != len(columns.lat):
         raise InputError(f"by must have an entry for each of the {len(columns.lat):,} centroids")
-    found = Findings(columns, group)
-    with calling(None) as warn, Staging() as staging:
-        keeper = keeper_for(path, staging, date, replace, warn)
-        assert keeper
-        registered = register_centroids(keeper, found, warn)
-        staging.commit()
-    return registered.centroids
+    return Findings(columns, group)
 
 
 def keeper_for(path: Any, staging: Staging, date: Any, replace: bool, warn: Warn) -> Keeper | None:

@@ -42,6 +42,14 @@ def test_an_active_stop_takes_rides_too_few_for_a_cluster():
     assert enter(rides({0: 40, 300: 2}, 1)).rows.stop_id.tolist()[-2:] == [2, 2]
 
 
+def test_a_clustering_from_python_brings_its_points():
+    for day, quiet in enumerate([4, 2, 2, 2], 1):
+        log = rides({0: 40, 150: 30, 3000: quiet}, day)
+        result = hdbgeo.cluster(log.lat, log.lon, max_eps=25)
+        named = hdbgeo.register(result, REGISTRY, date=f"2026-01-0{day}")
+    assert named.stop_id.tolist() == [1, 2] and stored("state")[3] == "active"
+
+
 def test_a_stop_that_never_recurs_is_forgotten_unless_it_was_edited(monkeypatch):
     monkeypatch.setattr(judging, "OPEN_DAYS", 3)
     enter(rides({0: 40, 300: 5, 600: 4}))
