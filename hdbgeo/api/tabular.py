@@ -37,6 +37,8 @@ def table_from(frame: Any, crs: str | None, warn: Warn) -> RawTable:
             crs=system and system.to_json_dict()
         )
     others = [one for one in series if str(one.dtype) != "geometry"]
+    if frame.index.dtype.kind == "M":  # a time series has its times as the index
+        others.append(frame.index.to_series(name=frame.index.name or "time"))
     columns = map(column_from, distinct_names([str(one.name) for one in others]), others)
     return RawTable(table_of(columns, len(frame)), geometry, name=_NAME)
 

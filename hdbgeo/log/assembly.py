@@ -124,7 +124,7 @@ def assemble(
 def review(provenance: Provenance, strict: bool, warn: Warn) -> None:
     """Fail if the rows show that the reading is wrong. Otherwise warn of the unusable ones."""
     judge_rows(provenance.tallies, strict, warn)
-    judge_rows(provenance.halves, strict, warn, "lack one end")
+    judge_rows(provenance.halves, strict, warn, "lack one end", "have no stop there")
 
 
 def _understand(source: RawTable, options: ReadOptions, warn: Warn) -> _Part:

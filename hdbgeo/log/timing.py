@@ -4,11 +4,12 @@ import numpy as np
 
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.log.assembly import Log
-from hdbgeo.log.roles import find_time
+from hdbgeo.log.roles import find_time, plain_time
 from hdbgeo.positions.names import words
 from hdbgeo.positions.sides import side_of
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.tables.columns import Column
+from hdbgeo.tables.lookup import sample
 from hdbgeo.times.columns import TimeSource, describe, read_times
 from hdbgeo.times.moments import Times
 from hdbgeo.wording import counted
@@ -25,10 +26,13 @@ def read_log_times(
     if len(log.ends) == 2 and start:
         end = find_time(log.table, columns, options.end_time, None, "--end-time")
     if start is None:
-        if options.timezone:
+        if unread := plain_time(columns):
+            example = sample(unread, 1)[0][:80]
+            warn(f"column {unread.name!r} is not used, as {example!r} is no time that hdbgeo reads")
+        elif options.timezone:
             warn("no column is named like a time, so --timezone does nothing. --time names one")
         return [], []
-    sources = [start] if end is None or end.column.name == start.column.name else [start, end]
+    sources = [start] if end is None or end.words() == start.words() else [start, end]
     if len(sources) == 2 and start.clock and not sources[1].clock and _lacks_date(sources[1]):
         sources[1] = TimeSource(start.column, sources[1].column)
     spellings = [[source, *_respellings(source, columns)] for source in sources]
@@ -44,9 +48,10 @@ def read_log_times(
         if len(bad):
             warn(
                 f"{counted(len(bad), 'row')} without a readable time in {source.words()}, the "
-                f"first being row {bad[0] + 1}, count for no day or hour"
+                f"first being row {bad[0] + 1}, count for no day, hour or stay"
             )
-    if len(times) == 2 and sources[1].column is start.column:  # the trip may end after midnight
+    if len(times) == 2 and sources[1].column.name == start.column.name:
+        # With one date for both ends, the trip may end after midnight.
         late = times[1].seconds + 86_400 * (times[1].seconds < times[0].seconds)
         times[1] = times[1]._replace(seconds=late)
     remark = "times from " + ", and ".join(source.words() for source in sources)

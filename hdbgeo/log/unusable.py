@@ -98,7 +98,13 @@ def _why_out_of_range(end: Located, rows: Int64s, options: ReadOptions) -> str:
     )
 
 
-def judge_rows(tallies: list[Tally], strict: bool, warn: Warn, verb: str = "are unusable") -> None:
+def judge_rows(
+    tallies: list[Tally],
+    strict: bool,
+    warn: Warn,
+    verb: str = "are unusable",
+    fate: str = "are kept with null results",
+) -> None:
     """Fail if the reading must be wrong, or with `strict` on any unusable row. Else warn once."""
     for tally in tallies:
         # In world-wide data, swapping puts only some of the rows out of range.
@@ -108,7 +114,7 @@ def judge_rows(tallies: list[Tally], strict: bool, warn: Warn, verb: str = "are 
     if any(tally.skipped for tally in tallies):
         if strict:
             raise InputError(unusable_warning(tallies, f"{verb}, which --strict forbids"))
-        warn(unusable_warning(tallies, f"{verb}, and are kept with null results"))
+        warn(unusable_warning(tallies, f"{verb}, and {fate}"))
 
 
 def filled_rows(tallies: list[Tally]) -> int:

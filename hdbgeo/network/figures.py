@@ -14,7 +14,7 @@ from hdbgeo.log.weights import refuse_doubtful_thousands
 from hdbgeo.native.kernel import kernel
 from hdbgeo.stops.votes import commonest_codes
 from hdbgeo.tables.columns import Column, take_or_null, whole
-from hdbgeo.tables.lookup import is_blank
+from hdbgeo.tables.lookup import is_blank, sample
 from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.tables.text import text_of
 from hdbgeo.times.dates import DAY_S
@@ -109,7 +109,9 @@ def numbers_in(table: pa.Table, column: Column, decimal: str | None, warn: Warn)
     values[np.isinf(values)] = np.nan
     bad = np.flatnonzero(np.isnan(values) & ~blank)
     if len(bad) and np.isnan(values).all():
-        raise InputError(f"column {column.name!r} holds no numbers")
+        raise InputError(
+            f"column {column.name!r} holds no numbers, but {sample(column, 1)[0][:40]!r}"
+        )
     if len(bad):
         warn(
             f"{counted(len(bad), 'value')} in column {column.name!r}, the first in row "

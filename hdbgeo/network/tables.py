@@ -55,6 +55,7 @@ def count_table(network: Network, ids: pa.Array) -> pa.Table:
     codes = stop_of[counts] * width + hour - first
     pairs, count = _count(codes, None if weights is None else weights[counts])
     days, hour = np.divmod(pairs % width + first, 24)
+    hour = pa.array(hour, mask=np.full(len(hour), not (visits.start and visits.start.has_hours())))
     date = pa.array(days.astype(np.int32), pa.date32())
     return pa.table(
         {"stop_id": ids.take(pairs // width), "date": date, "hour": hour, "count": count}

@@ -12,7 +12,7 @@ _SIDES = (
     ),
     re.compile(
         r"drop ?offs?|drop|do|end|ended|ende|ending|dest\w*|to|target|dst|finish\w*|arriv\w*"
-        r"|alight\w*|exit|fin|ziel|ankunft|nach|d|e|2"
+        r"|alight\w*|completed|stopped|stop ?time|exit|fin|ziel|ankunft|nach|d|e|2"
     ),
 )
 

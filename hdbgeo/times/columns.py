@@ -118,7 +118,7 @@ def describe(column: Column) -> str | None:
     readings = [read_times([TimeSource(part)], order, None)[0] for order in ("dmy", "mdy")]
     times = max(readings, key=lambda times: np.isfinite(times.seconds).sum())
     given = times.local()[np.isfinite(times.seconds)]
-    if 2 * len(given) <= len(cells):
+    if 10 * len(given) <= len(cells):  # the others may be placeholders, such as 0
         return None
     if times.is_dated:
         return "moment" if (given % dates.DAY_S).any() else "date"

@@ -21,7 +21,7 @@ def read_counts(values: Floats, is_named_date: bool) -> tuple[Clock, bool]:
     if 29_000 < usual < 55_000 and (is_named_date or has_fractions) and np.ptp(given) < 15_000:
         seconds = ((values - _EXCEL_1970) * DAY_S).round(2)  # a day's fraction is not exact
         return Clock(np.where(values > 1, seconds, np.nan), nothing), True
-    for scale, layout in (1, "%Y%m%d"), (1e6, "%Y%m%d%H%M%S"):
+    for scale, layout in (1, "%Y%m%d"), (1e4, "%Y%m%d%H%M"), (1e6, "%Y%m%d%H%M%S"):
         if 19_700_101 * scale <= usual < 21_000_101 * scale and not has_fractions:
             digits = pa.array(np.nan_to_num(values).clip(0, 1e15).astype(np.int64)).cast(
                 pa.string()

@@ -30,6 +30,10 @@ class Times(NamedTuple):
     def local(self) -> Floats:
         return self.seconds + np.nan_to_num(self.offset)
 
+    def has_hours(self) -> bool:
+        """Not so for bare dates, which would all seem to be at midnight."""
+        return self.is_dated and bool((self.local() % 86_400 > 0).any())
+
     def column(self) -> pa.Array:
         """Timestamps; or ISO 8601 text if their offsets differ, which no timestamp type holds."""
         missing = np.isnan(self.seconds)

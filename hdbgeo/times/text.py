@@ -14,7 +14,7 @@ from hdbgeo.tables.numbers import floats_of
 _CLOCK = (
     r"(?i)^(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>(?:[0-5]\d|60)(?:[.,]\d+)?))?\s*"
     r"(?:(?P<half>[ap])\.? ?m\.?)?\s*(?P<utc>Z|UTC|GMT)?\s*"
-    r"(?:(?P<sign>[-+])(?P<oh>\d\d?):?(?P<om>\d\d)?)?\s*(?:[a-z]{3,5}|\[[\w/+-]+\])?$"
+    r"(?:(?P<sign>[-+])(?P<oh>\d\d?):?(?P<om>\d\d)?)?\s*(?:[a-z]{3,5}|\[[\w/+-]+\]|\(.*\))?$"
 )
 _BASIC = r"^(\d{8})[T _-]?(\d\d)(\d\d)(\d\d)"  # 20260302T073000
 _FRINGE = " \t\u00a0\u202fT,_@'"
@@ -62,7 +62,8 @@ def date_texts(dates: pa.DictionaryArray) -> list[str]:
 
 def read_clocks(clocks: pa.DictionaryArray) -> Clock:
     """An empty clock is midnight. Hours may run past 24, as timetables have them."""
-    found = pc.extract_regex(pc.utf8_trim_whitespace(clocks.dictionary), _CLOCK)
+    spaced = pc.replace_substring_regex(clocks.dictionary, r"\p{Zs}", " ")
+    found = pc.extract_regex(pc.utf8_trim_whitespace(spaced), _CLOCK)
     parts = {f.name: p.fill_null("") for f, p in zip(found.type, found.flatten(), strict=True)}
 
     def number(part: str) -> Floats:

@@ -29,12 +29,10 @@ def hours_of(
     times: Times | None, stop_of: Int32s, weights: Int64s | None, stops: int
 ) -> Hours | None:
     """Each stop's visits by hour of the day, over all days."""
-    if not (times and times.is_dated):
+    if not (times and times.has_hours()):
         return None
     counts = (stop_of >= 0) & ~np.isnan(times.seconds)
     of_day = times.local()[counts] % DAY_S
-    if not of_day.any():  # bare dates, which would all seem to be at midnight
-        return None
     cells = stop_of[counts].astype(np.int64) * 24 + (of_day // 3600).astype(np.int64)
     totals = np.bincount(cells, None if weights is None else weights[counts], stops * 24)
     clock = times.zone or ("UTC" if (times.offset[counts] == 0).all() else None)
