@@ -22,10 +22,10 @@ _MOST_HELD_BYTES = 1 << 31
 def cluster(job: Job, parameters: Parameters, options: ColumnOptions, outputs: Outputs) -> None:
     keeper = begin(job, outputs)
     log, observations = load(job)
-    if keeper:
+    if keeper or outputs.map:
         from hdbgeo.registry.clusters import point_times, register_points
 
-        times = point_times(log, options, job.report.warn)
+        times = point_times(log, options, job.report.warn if keeper else ignore)
     # The rows' other columns are not held during the clustering if they are large, or not needed.
     reread = log.table.nbytes > _MOST_HELD_BYTES and not any(map(is_stream, job.inputs))
     if reread or not outputs.labeled:
@@ -43,7 +43,7 @@ def cluster(job: Job, parameters: Parameters, options: ColumnOptions, outputs: O
     if outputs.map:
         from hdbgeo.jobs.map_page import write_cluster_map
 
-        write_cluster_map(job, outputs, result, found)
+        write_cluster_map(job, outputs, result, found, times)
     layers = stop_layers(job, "centroids", outputs, found)
     if outputs.labeled:
         if reread:
