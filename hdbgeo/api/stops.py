@@ -96,7 +96,7 @@ def find_stops(
     pandas tables. `known` is a table or a path too. The keywords follow the options of
     `hdbgeo stops`, such as `spacing="200m"`.
     """
-    reading, columns, settings = _checked(options | {"kind": options.get("kind") or "any"})
+    reading, columns, settings = _checked(options)
     with calling(threads) as warn, Staging() as staging:
         keeper = keeper_for(registry, staging, date, replace, warn)
         listed = None if known is None else _known(known, warn)
@@ -112,20 +112,20 @@ def find_stays(source: Any, *, threads: int | None = None, **options: Any) -> An
     reading, columns, settings = _checked(options | {"kind": "tracks"})
     with calling(threads) as warn:
         log, frame = _load(source, reading, warn)
-        tracks = interpret(log, "tracks", columns, warn).tracks
+        meaning = interpret(log, "tracks", columns, warn)
+        tracks = meaning.tracks
         assert tracks
         found = stays.find_stays(tracks.fixes, settings, warn)
     start, end = tracks.times.at(found.first_row), tracks.times.at(found.last_row)
-    return frame_like(frame, tables.stay_table(found, start, end, tracks.vehicles))
+    return frame_like(frame, tables.stay_table(found, start, end, meaning.vehicles))
 
 
 def _checked(options: dict[str, Any]) -> tuple[ReadOptions, ColumnOptions, StopSettings]:
     refuse_unknown(options, ReadOptions._fields + ColumnOptions._fields + StopSettings._fields)
-    return (
-        ReadOptions.from_keywords(options, ReadOptions._fields),
-        ColumnOptions.from_keywords(options),
-        check_settings(**{name: options.get(name) for name in StopSettings._fields}),
-    )
+    settings = check_settings(**{name: options.get(name) for name in StopSettings._fields})
+    options = options | {"kind": settings.kind_of_log(options.get("kind"))}
+    reading = ReadOptions.from_keywords(options, ReadOptions._fields)
+    return reading, ColumnOptions.from_keywords(options), settings
 
 
 def _known(source: Any, warn: Warn) -> list[Listed]:

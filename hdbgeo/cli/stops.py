@@ -93,6 +93,7 @@ def stops(**options: Any) -> None:
     """
     with shared.options_as_typed(StopSettings._fields):
         settings = check_settings(**{name: options[name] for name in StopSettings._fields})
+        kind = settings.kind_of_log(options["kind"])
     columns = ColumnOptions.from_keywords(options)
 
     def work(job: "Job") -> None:
@@ -100,4 +101,4 @@ def stops(**options: Any) -> None:
 
         stops(job, columns, settings, options["known"], outputs_from(options, "stops"))
 
-    run_job(options | {"kind": options["kind"] or "any"}, work)
+    run_job(options | {"kind": kind}, work)

@@ -115,6 +115,10 @@ def _finish(job: Job, outputs: Outputs, network: Network, found: Findings) -> No
     if served:
         walks = visits.placed.walk_m[visits.placed.stop_of >= 0]
         lines[-1] += f", half within {describe(float(np.median(walks)))} of it"
+    if total and not len(stops.lat):
+        lines.append(
+            f"a stop needs {visits.settings.min_pts} {noun}s at one place; --min-pts sets that"
+        )
     if network.kind == "trips":
         both = int(np.count_nonzero(np.minimum(*(end.stop_of for end in visits.ends)) >= 0))
         rows, findings["trips_with_both_stops"] = network.log.table.num_rows, both

@@ -32,12 +32,14 @@ def interpret(log: Log, kind: str | None, options: ColumnOptions, warn: Warn) ->
     times, remarks = read_log_times(log, columns, options, warn)
     column = find_vehicle(log.table, columns, options.vehicle) if log.table.num_rows else None
     vehicles = group_rows(column) if column else None
+    # A column with one value, such as a company's user id, may leave many vehicles together.
+    named = vehicles if options.vehicle or (vehicles and vehicles.of_row.any()) else None
     if kind in ("any", "tracks") and (
-        tracks := as_tracks(log, columns, times, vehicles, options.speed, kind == "tracks")
+        tracks := as_tracks(log, columns, times, named, options.speed, kind == "tracks", warn)
     ):
         if log.weight is not None:
             raise ParameterError("a fix of a track has no weight, so leave out --weight")
-        return Meaning(times, tracks.vehicles, tracks, remarks + tracks.remarks)
+        return Meaning(times, tracks.vehicles or vehicles, tracks, remarks + tracks.remarks)
     return Meaning(
         times, vehicles, None, remarks + [f"vehicles from {c.name!r}" for c in [column] if c]
     )

@@ -1,6 +1,5 @@
 """A log as the tracks of vehicles."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,23 +7,26 @@ import numpy as np
 from hdbgeo.arrays import Floats, Int32s
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.levels import STEP_M
-from hdbgeo.errors import InputError
+from hdbgeo.errors import InputError, Warn
 from hdbgeo.log.assembly import Log
-from hdbgeo.log.roles import find_speed, track_ids
+from hdbgeo.log.roles import find_speed, track_id
+from hdbgeo.network.vehicles import Split, guess_vehicles, split_by
 from hdbgeo.network.visits import RowStops, Visits
+from hdbgeo.positions.sides import side_of
 from hdbgeo.stops.placement import Placement, walks_m
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tables.columns import Column
 from hdbgeo.tables.groups import Groups, group_rows
-from hdbgeo.tables.native import column_from
 from hdbgeo.tables.numbers import read_numbers
-from hdbgeo.tables.text import text_of
 from hdbgeo.times.moments import Times
 from hdbgeo.tracks import placing
 from hdbgeo.tracks.records import Fixes, Stays
 from hdbgeo.tracks.telling import looks_like_tracks
 
-_HEAD_ROWS = 20_000
+_MIXED = (
+    "its fixes often leap farther than anything drives, as those of several vehicles would. "
+    "Name the column that tells vehicles apart with --vehicle"
+)
 
 
 class Tracks(NamedTuple):
@@ -42,55 +44,53 @@ def as_tracks(
     vehicles: Groups | None,
     speed: str | None,
     is_stated: bool,
+    warn: Warn,
 ) -> Tracks | None:
-    """None if the log holds pick-ups, unless the user has stated that it holds tracks."""
-    if not times and is_stated and log.table.num_rows:
-        raise InputError("tracks need a time, and no column is named like one. Pass --time")
-    if len(log.ends) > 1 or not (times or is_stated):
+    """None if the log holds pick-ups or trips, unless the user has stated that it holds tracks."""
+    (lat, lon, _), rows = log.ends[0], log.table.num_rows
+    if not times and is_stated and rows:
+        raise InputError("tracks need a time, and none was found. Name its column with --time")
+    has_ends = len(log.ends) > 1
+    if (has_ends and side_of(log.subject) is not None) or not (times or is_stated):
         return None
     when = times[0] if times else Times(np.empty(0), np.empty(0))
-    (lat, lon, _), rows = log.ends[0], log.table.num_rows
-    column = find_speed(log.table, columns, speed) if rows else None
-    speeds = read_numbers(column)[0] if column else None
-
-    def fixes_by(split: Groups | None) -> Fixes:
-        codes = split.of_row if split else np.zeros(rows, np.int32)
-        return Fixes(lat, lon, when.seconds, codes, speeds)
-
-    verdicts = []
-    for split in [vehicles] if vehicles else _splits(log, columns):
-        is_settled = is_stated and vehicles is not None
-        verdicts.append((is_settled or looks_like_tracks(fixes_by(split)), split))
-        if verdicts[-1][0]:
-            break
-    verdict, vehicles = max(verdicts, key=lambda pair: (pair[0] is True, pair[0] is None))
-    if not is_stated and verdict is None:
+    fixes = Fixes(lat, lon, when.seconds, np.zeros(rows, np.int32))
+    split = _split(log, columns, fixes, vehicles, is_stated)
+    if not is_stated and (split.are_tracks is None or (split.are_tracks and has_ends)):
+        rides, kind = ("trips", "trips") if has_ends else ("pick-ups", "points")
         raise InputError(
-            "its rows may be pick-ups, or the fixes of moving vehicles. "
-            "Pass --kind points or --kind tracks"
+            f"its rows may be {rides}, or the fixes of moving vehicles. "
+            f"Pass --kind {kind} or --kind tracks"
         )
-    if not (is_stated or verdict):
+    if not (is_stated or split.are_tracks):
         return None
-    groups = group_rows(log.group) if log.group else None
-    fixes = fixes_by(vehicles)._replace(group=groups.of_row if groups else None)
-    remarks = [f"vehicles from {vehicles.values.name!r}" if vehicles else "one vehicle"]
-    return Tracks(
-        fixes, when, vehicles, groups, remarks + [f"speeds from {c.name!r}" for c in [column] if c]
+    if split.is_mixed and not is_stated:
+        raise InputError(f"{_MIXED}. If it is one vehicle, pass --kind tracks")
+    if split.is_mixed:
+        warn(_MIXED)
+
+    vehicles, groups = split.vehicles, group_rows(log.group) if log.group else None
+    column = find_speed(log.table, columns, speed) if rows else None
+    fixes = split_by(vehicles, fixes)._replace(
+        speed=read_numbers(column)[0] if column else None, group=groups.of_row if groups else None
     )
+    remarks = [f"vehicles from {vehicles.values.name!r}" if vehicles else "one vehicle"]
+    remarks += [f"speeds from {column.name!r}"] if column else []
+    return Tracks(fixes, when, vehicles, groups, remarks)
 
 
-def _splits(log: Log, columns: list[Column]) -> Iterator[Groups | None]:
-    """The ways in which rows without a vehicle may still form tracks, the finest first."""
-    rows = log.table.num_rows
-    for column in track_ids(log.table, columns) if rows else []:
-        head = text_of(column._replace(values=column.values[:_HEAD_ROWS]))
-        if len(head.unique()) < len(head):  # or else it numbers the rows
-            yield group_rows(column)
-    tallies = log.provenance.tallies
-    if len(tallies) > 1:
-        files = group_rows(column_from("file", [tally.name for tally in tallies]))
-        yield files._replace(of_row=np.repeat(files.of_row, [tally.rows for tally in tallies]))
-    yield None
+def _split(
+    log: Log, columns: list[Column], fixes: Fixes, vehicles: Groups | None, is_stated: bool
+) -> Split:
+    if not len(fixes.lat):
+        return Split(None, is_stated)
+    if vehicles is None:
+        return guess_vehicles(log, columns, fixes)
+    named = Split(vehicles, is_stated or looks_like_tracks(split_by(vehicles, fixes)))
+    if named.are_tracks is False and track_id(log.table, columns):  # the name may have misled
+        guessed = guess_vehicles(log, columns, fixes)
+        return guessed if guessed.are_tracks and not guessed.is_mixed else named
+    return named
 
 
 def stay_visits(tracks: Tracks, stays: Stays, settings: StopSettings) -> Visits:

@@ -17,6 +17,8 @@ def choose_ends(
     start: Candidate | None = None
     if options.lat and options.lon:
         start = finding.named(table, found, options.lat, options.lon)
+    elif len(sides) == 2 and not has_geometry and (plain := _plain_one(found, options)):
+        start = plain
     elif (
         START in sides
         and (END in sides or options.end_lat)
@@ -36,6 +38,19 @@ def choose_ends(
     # Whoever names one position, and does not ask for trips, means that one.
     is_trip = options.kind == "trips" or (options.kind == "any" and end and not options.lat)
     return [start, end] if is_trip else [start]
+
+
+def _plain_one(found: Survey, options: ReadOptions) -> Candidate | None:
+    """A fix may carry the origin and the destination of its job, beside its own lat and lon."""
+    plain = finding.by_subject(finding.eligible(found, options.crs)).get("")
+    if not plain or options.kind == "trips" or options.end_lat:
+        return None
+    if options.kind == "any":
+        raise InputError(
+            "its rows have a position of their own, and also a start and an end. "
+            "Pass --kind trips for those, or else --kind tracks or --kind points"
+        )
+    return finding.best_notation(found, plain, options.crs)
 
 
 def _keeps_geometry(has_geometry: bool, options: ReadOptions) -> bool:

@@ -22,6 +22,14 @@ class StopSettings(NamedTuple):
     min_stay: float | None = None  # seconds
     stay_radius: float | None = None
 
+    def kind_of_log(self, stated: str | None) -> str:
+        """Whoever says what a stay is has tracks."""
+        if self.min_stay is None and self.stay_radius is None:
+            return stated or "any"
+        if stated not in (None, "any", "tracks"):
+            raise ParameterError(f"min_stay and stay_radius are for tracks, not for {stated}")
+        return "tracks"
+
 
 def check_settings(**given: Any) -> StopSettings:
     """A keyword that is None was not given."""

@@ -18,13 +18,12 @@ from hdbgeo.tracks.course import course_of
 from hdbgeo.tracks.ordering import Batch, in_order
 from hdbgeo.tracks.records import Fixes, Stays
 from hdbgeo.tracks.settling import Runs, settle
+from hdbgeo.tracks.sparseness import warn_if_silent, warn_if_sparse
 from hdbgeo.tracks.speeds import Gauge, gauge_speeds, speeds_m_s
 from hdbgeo.tracks.standing import Radius, find_runs, mark_still
-from hdbgeo.tracks.steps import Steps, sample_steps
-from hdbgeo.wording import describe
+from hdbgeo.tracks.steps import sample_steps
 
 DEFAULT_RADIUS = Radius(12.0, 30.0)
-_SHORT_STAY_S = 40.0  # a bus seldom stands longer at a stop
 
 
 class _Found(NamedTuple):
@@ -37,6 +36,7 @@ class _Found(NamedTuple):
     heading: Floats
     aside_m: Floats
     turn: Floats
+    silent_s: Floats  # the silences that end runs which are too short as they are
 
 
 def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
@@ -44,7 +44,7 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
     batches = in_order(fixes)
     steps = sample_steps(fixes, batches)
     gauge = gauge_speeds(fixes.speed, steps)
-    _warn_if_sparse(steps, gauge, settings, warn)
+    warn_if_sparse(steps, gauge, settings.min_stay, _radius(settings).most_m, warn)
     found = parallel(partial(_stays_of, fixes, gauge, settings), batches)
 
     of_row = np.full(len(fixes.lat), -1, np.int32)
@@ -57,7 +57,9 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
         return part._replace(first=batch.rows[part.first], last=batch.rows[part.last])
 
     parts = parallel(in_rows, range(len(batches)))
-    first, last, lat, lon, heading, aside_m, turn = map(np.concatenate, zip(*parts, strict=True))
+    *stays, aside_m, turn, silent_s = map(np.concatenate, zip(*parts, strict=True))
+    warn_if_silent(silent_s, len(turn), steps, settings.min_stay, warn)
+    first, last, lat, lon, heading = stays
     return Stays(first, last, lat, lon, heading, of_row, aside_m, turn, gauge.remarks)
 
 
@@ -79,13 +81,15 @@ def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) 
     runs = Runs(first[:found], last[:found], np.empty((found, 3)))
     longest = (runs.last - runs.first).max(initial=0) + 1
     settle(tracks, runs, np.empty(longest), np.ones(longest))
-    if settings.min_stay:
-        lasts = tracks.seconds[runs.last] - tracks.seconds[runs.first] >= settings.min_stay
-        runs = Runs._make(column[lasts] for column in runs)
+    seconds = tracks.seconds
+    lasts = seconds[runs.last] - seconds[runs.first] >= (settings.min_stay or 0)
+    ends = np.setdiff1d(runs.last[~lasts] + 1, bounds)
+    runs = Runs._make(column[lasts] for column in runs)
 
     lat, lon = (angle.round(DECIMALS) + 0.0 for angle in to_degrees(*runs.centre.T))
     course = course_of(tracks, bounds, runs, radius.least_m, lat, lon)
-    return _Found(tracks.place[runs.first], tracks.place[runs.last], lat, lon, *course)
+    places = tracks.place[runs.first], tracks.place[runs.last]
+    return _Found(*places, lat, lon, *course, seconds[ends] - seconds[ends - 1])
 
 
 def _radius(settings: StopSettings) -> Radius:
@@ -98,33 +102,3 @@ def _label(rows: Int64s, first: Int64s, last: Int64s, start: int, of_row: Int32s
     for stay in range(len(first)):
         for place in range(first[stay], last[stay] + 1):
             of_row[rows[place]] = start + stay
-
-
-def _warn_if_sparse(steps: Steps, gauge: Gauge, settings: StopSettings, warn: Warn) -> None:
-    """A stay is sure to hold two fixes only if it lasts for two intervals."""
-    if not len(steps.seconds):
-        return
-    interval, min_stay = float(np.median(steps.seconds)), settings.min_stay
-    apart = f"the fixes are about {_duration(interval)} apart"
-    if 2 * interval <= max(min_stay or 0, _SHORT_STAY_S):
-        most_m = _radius(settings).most_m
-        if gauge.per_m_s is None and np.quantile(steps.metres, 0.01) > most_m:
-            warn(
-                f"hardly any fix is within {describe(most_m)} of the one before, which is too "
-                "sparse to show a stay. If the tracker reports by distance, raise --stay-radius"
-            )
-    elif min_stay or gauge.per_m_s is None:
-        advice = "" if min_stay else ". A column of speeds would show more"
-        warn(
-            f"{apart}, which is too sparse to show a short stay: "
-            f"one of less than {_duration(2 * interval)} may be missed{advice}"
-        )
-    elif interval > _SHORT_STAY_S:
-        warn(
-            f"{apart}, which is too sparse to time a short stay. Most stays are a single fix "
-            "with a speed near 0, and their duration is given as 0"
-        )
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

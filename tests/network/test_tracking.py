@@ -103,6 +103,82 @@ def test_the_layout_of_a_log_does_not_move_its_stops(log, layout):
     assert sorted(found) == sorted(hdbgeo.find_stops(log, min_stay="5min").stops.lon)
 
 
+@pytest.fixture(scope="module")
+def convoy(log):
+    """The vans make their rounds at the same time, on parallel roads."""
+    van = log.vehicle.factorize()[0]
+    return log.assign(time=log.time - pandas.to_timedelta(van, "h"), lat=log.lat + van / 100)
+
+
+@pytest.mark.parametrize("layout", ["label", "constant user", "files", "ids that restart"])
+def test_vehicles_are_told_apart_by_how_they_move(convoy, layout):
+    expected = hdbgeo.find_stays(convoy, min_stay="5min").drop(columns="vehicle")
+    source = convoy.rename(columns={"vehicle": "label"}).assign(stop_zone=convoy.lon.round(3) * 1e3)
+    if layout == "constant user":
+        source = source.assign(user=7)
+    elif layout != "label":
+        source = [f"{van}.csv" for van in VANS]
+        for name, (_, part) in zip(source, convoy.groupby("vehicle"), strict=True):
+            part = part.assign(trip_id=1) if layout == "ids that restart" else part
+            part.drop(columns="vehicle").to_csv(name, index=False)
+    found = hdbgeo.find_stays(source, min_stay="5min")
+    assert found.iloc[:, 0].nunique() == len(VANS)
+    assert found[["duration_s", "lat", "lon"]].equals(expected[["duration_s", "lat", "lon"]])
+
+
+def test_vehicles_that_nothing_tells_apart_are_not_mixed_in_silence(convoy):
+    few = convoy[convoy.vehicle.isin(VANS[:2])].drop(columns="vehicle")
+    with pytest.raises(hdbgeo.InputError, match="--vehicle"):
+        hdbgeo.find_stops(few)
+    with pytest.warns(hdbgeo.HdbgeoWarning, match="--vehicle"):
+        hdbgeo.find_stops(few, kind="tracks")
+
+
+def test_a_stay_goes_on_from_one_day_s_file_into_the_next(log):
+    van = log[log.vehicle == VANS[0]].drop(columns="vehicle")
+    van[:50].assign(track="Monday").to_csv("a.csv", index=False)
+    van[50:].assign(track="Tuesday").to_csv("b.csv", index=False)
+    found = hdbgeo.find_stays(["a.csv", "b.csv"], min_stay="5min")
+    assert found.duration_s.tolist() == pytest.approx([420, 600, 360], abs=10)
+
+
+@pytest.mark.parametrize("sides", [["destination"], ["origin", "destination"]])
+def test_fixes_that_carry_their_job_s_ends_are_not_taken_for_trips(log, sides):
+    jobs = log.assign(
+        **{f"{side}_{axis}": log[axis][9] for side in sides for axis in ("lat", "lon")}
+    )
+    with pytest.raises(hdbgeo.InputError, match="--kind tracks"):
+        hdbgeo.find_stops(jobs)
+    assert hdbgeo.find_stops(jobs, kind="tracks").stops.equals(hdbgeo.find_stops(log).stops)
+
+
+def test_what_a_stay_is_implies_tracks(log):
+    assert hdbgeo.find_stops(log[::150], min_stay="30min").kind == "tracks"
+    with pytest.raises(hdbgeo.ParameterError, match="for tracks"):
+        hdbgeo.find_stops(log, kind="points", min_stay="30min")
+
+
+def test_a_time_series_has_its_times_in_the_index(log):
+    assert hdbgeo.find_stays(log.set_index("time")).equals(hdbgeo.find_stays(log))
+
+
+@pytest.mark.parametrize("standing", [np.nan, 10.0], ids=["left out", "stuck"])
+def test_speeds_that_are_never_zero(log, standing):
+    is_standing = np.abs(log.lon.diff(-1)) < 2e-4
+    speed = np.where(is_standing, 0, 10 + np.arange(len(log)) % 2 / 10)
+    odd = np.where(is_standing & ((log.vehicle == VANS[0]) | np.isnan(standing)), standing, speed)
+    found, expected = (hdbgeo.find_stays(log.assign(speed=s), min_stay=300) for s in (odd, speed))
+    assert found.duration_s.tolist() == pytest.approx(expected.duration_s.tolist(), abs=10)
+
+
+def test_a_tracker_that_goes_off_with_the_engine_is_named(log):
+    is_standing = np.abs(log.lon.diff()) < 2e-4
+    speed = np.where(is_standing, 0, 10 + np.arange(len(log)) % 2 / 10)
+    sleeps = is_standing.shift(1, fill_value=False)
+    with pytest.warns(hdbgeo.HdbgeoWarning, match="15 halts left out .* silence"):
+        hdbgeo.find_stays(log.assign(speed=speed)[~sleeps], min_stay="5min")
+
+
 def test_pick_ups_with_a_vehicle_and_a_time_are_not_tracks(log):
     rng = np.random.default_rng(2)
     rides = log.sample(200, random_state=2).assign(

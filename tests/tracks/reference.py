@@ -23,10 +23,10 @@ def metres(one, other):
     return math.dist(one.point, other.point)
 
 
-def stays(fixes, per_m_s, min_stay=None, stay_radius=None):
+def stays(fixes, gauge, min_stay=None, stay_radius=None):
     """For each stay its first and last fix, its centre, and the chords to the fixes outside."""
     radii = (stay_radius, stay_radius) if stay_radius else (12, 30)
-    for track in tracks(fixes, per_m_s):
+    for track in tracks(fixes, gauge):
         track = cleaned(track)
         for run in runs(track, radii):
             centre = np.median([fix.point for fix in run], axis=0)
@@ -41,15 +41,20 @@ def stays(fixes, per_m_s, min_stay=None, stay_radius=None):
                 yield run[0], run[-1], centre, [chord - chord @ up * up for chord in chords]
 
 
-def tracks(fixes, per_m_s):
+def tracks(fixes, gauge):
     points = vectors_m(fixes.lat, fixes.lon)
-    speed = fixes.speed / per_m_s if per_m_s else np.full(len(points), np.nan)
+    speed = fixes.speed / gauge.per_m_s if gauge.per_m_s else np.full(len(points), np.nan)
     group = np.zeros(len(points)) if fixes.group is None else fixes.group
     rows = np.lexsort((group, speed, fixes.lon, fixes.lat, fixes.seconds, fixes.vehicle))
     rows = [row for row in rows if np.isfinite([*points[row], fixes.seconds[row]]).all()]
     for _, own in groupby(rows, fixes.vehicle.__getitem__):
         own = [next(tied) for _, tied in groupby(own, fixes.seconds.__getitem__)]
-        known = np.where((speed >= 0) & (speed[own] > 0).any(), speed, np.nan)
+        given = np.nan_to_num(speed) if gauge.omits_zero else speed
+        known = np.where((given >= 0) & (speed[own] > 0).any(), given, np.nan)
+        for _, same in groupby(own, lambda row: speed[row]):
+            same = list(same)
+            if speed[same[0]] > 1.5 and np.ptp(fixes.seconds[same]) >= 240:
+                known[same] = np.nan
         yield [Fix(fixes.seconds[row], points[row], known[row], group[row], row) for row in own]
 
 

@@ -24,7 +24,7 @@ def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
     fixes = messy(seed)
     found = stays_of(fixes, min_stay=min_stay, stay_radius=stay_radius)
     gauge = gauge_speeds(fixes.speed, sample_steps(fixes, ordering.in_order(fixes)))
-    expected = list(reference.stays(fixes, gauge.per_m_s, min_stay, stay_radius))
+    expected = list(reference.stays(fixes, gauge, min_stay, stay_radius))
 
     assert spans_of(fixes, found).tolist() == [[a.seconds, b.seconds] for a, b, *_ in expected]
     of_row, ways = np.full(len(fixes.lat), -1), ways_of(found.heading, found.lat, found.lon)
