@@ -50,8 +50,8 @@ def cluster(**options: Any) -> None:
     """
     parameters = shared.parameters_from(options)
     columns = ColumnOptions.from_keywords(options)
-    if not options["registry"] and columns != ColumnOptions():
-        raise ParameterError("--time, --date-order and --timezone need --registry")
+    if not (options["registry"] or options["map"]) and columns != ColumnOptions():
+        raise ParameterError("--time, --date-order and --timezone need --registry or --map")
 
     def work(job: "Job") -> None:
         outputs = outputs_from(options, "centroids")
