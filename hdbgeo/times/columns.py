@@ -11,7 +11,7 @@ from hdbgeo.arrays import Floats
 from hdbgeo.native.threads import parallel
 from hdbgeo.tables.columns import Column, whole
 from hdbgeo.tables.lookup import sample
-from hdbgeo.tables.numbers import floats_of, read_numbers
+from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.tables.text import text_of
 from hdbgeo.times import dates, text
 from hdbgeo.times.counting import clock_from_counts, read_counts
@@ -85,7 +85,8 @@ def _from_timestamps(values: pa.ChunkedArray) -> Clock:
         values = values.cast(pa.timestamp("ms"))
 
     def seconds(stamps: pa.ChunkedArray) -> Floats:
-        return floats_of(stamps.cast(pa.int64())) / _PER_SECOND[stamps.type.unit]
+        ticks: Floats = stamps.cast(pa.int64()).to_numpy()  # floats only if some are missing
+        return ticks / _PER_SECOND[stamps.type.unit]
 
     utc = seconds(values)
     if values.type.tz in (None, "UTC"):
