@@ -62,7 +62,7 @@ def _with_sound_parents(rows: list[dict[str, str]], warn: Warn) -> list[dict[str
             kept.append(row)
     if faulty:
         warn(
-            f"{counted(len(faulty), 'row')}, such as {faulty[0]!r}, lack a parent_station that "
-            "GTFS allows. Stops are written without one; entrances and nodes are left out"
+            f"GTFS does not allow the parent_station of {counted(len(faulty), 'row')}, such as "
+            f"{faulty[0]!r}. Stops are written without one; entrances and nodes are left out"
         )
     return kept

@@ -1,6 +1,7 @@
 """A list of stops, as an agency publishes one."""
 
 import math
+import re
 from typing import NamedTuple
 
 ID_PREFIX = "hdbgeo-"  # of our own ids, wherever they stand beside other people's
@@ -10,6 +11,12 @@ GTFS_FIELDS = (
     "zone_id", "stop_url", "location_type", "parent_station", "stop_timezone",
     "wheelchair_boarding", "level_id", "platform_code", "stop_access",
 )  # fmt: skip
+_VALUES = {
+    "location_type": "[0-4]",
+    "wheelchair_boarding": "[0-2]",
+    "stop_access": "[01]",
+    "stop_url": r"https?://\S+",
+}
 
 
 class Listed(NamedTuple):
@@ -26,6 +33,10 @@ class Listed(NamedTuple):
     @property
     def may_lack_position(self) -> bool:
         return self.cells.get("location_type", "").strip() in ("3", "4")
+
+
+def fits_field(name: str, text: str) -> bool:
+    return name not in _VALUES or bool(re.fullmatch(_VALUES[name], text))
 
 
 def number_in(stop_id: str) -> int:

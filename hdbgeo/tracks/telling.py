@@ -33,7 +33,7 @@ def looks_like_tracks(fixes: Fixes) -> bool | None:
     if not len(seconds) or np.median(seconds) > 1.1 * GAP_S:
         return False
     if len(seconds) < _LEAST_STEPS:
-        is_one_trip = len(seconds) >= len(rows) / 2
+        is_one_trip = len(seconds) >= max(len(rows) / 2, 2)  # a single step is always steady
         return None if is_one_trip and _is_steady(seconds) else False
     return _judge(seconds, chords)
 

@@ -116,7 +116,7 @@ def test_a_feed_is_mended_where_gtfs_forbids_it():
     )
     rides({0: 20}).to_csv("in.csv")
     done = command("stops", "in.csv", "--known", "list.csv", "--stops", "stops.txt")
-    assert "2 rows, such as 'A', lack a parent_station" in done.stderr
+    assert "parent_station of 2 rows, such as 'A'" in done.stderr
     assert Path("stops.txt").read_text().splitlines()[1:] == [
         "A,Two lines,10.0000000,20.0000000,0,"
     ]
