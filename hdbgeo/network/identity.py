@@ -13,11 +13,11 @@ from hdbgeo.network.stops import Network, describe_stops, logged_names, radii_m
 from hdbgeo.network.tracking import fix_stops
 from hdbgeo.network.visits import ride_stops
 from hdbgeo.reading import ColumnOptions
-from hdbgeo.registry.batching import Rows
+from hdbgeo.registry.batching import Rows, group_details
 from hdbgeo.registry.keeping import Keeper
 from hdbgeo.registry.update import Run
 from hdbgeo.stops.table import Centroids, Findings
-from hdbgeo.tables.groups import group_names
+from hdbgeo.tables.groups import group_names, group_rows
 from hdbgeo.times.moments import Times
 
 
@@ -69,10 +69,14 @@ def _run(network: Network, seen: Sighting, options: ColumnOptions) -> Run:
     times: Times | None = network.times if network.times and network.times.is_dated else None
     groups = visits.groups and group_names(visits.groups).to_pylist()
     names = logged_names(network, options.name).to_pylist() if options.name else None
+    details = tuple(angle * 1e7 for end in ends[1:] for angle in (end.lat, end.lon))
+    if network.log.group:
+        by = group_rows(network.log.group)
+        details += group_details(group_names(by.values).to_pylist(), by.of_row)
     return Run(
         seen,
         _limits(network),
-        Rows(lat, lon, times, network.log.weight),
+        Rows(lat, lon, times, network.log.weight, details=details),
         visits.rows,
         groups,
         names,

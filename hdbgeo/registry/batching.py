@@ -1,12 +1,13 @@
 """Which of a run's rows are counted, for which days, and which earlier batches they replace."""
 
 import datetime
+import zlib
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Bools, Floats, Int64s
+from hdbgeo.arrays import Bools, Floats, Int32s, Int64s
 from hdbgeo.registry.migration import EPOCH
 from hdbgeo.registry.records import Batch, State
 from hdbgeo.registry.sketch import Hashes, hashes, likeness, sketch
@@ -14,7 +15,8 @@ from hdbgeo.times.dates import DAY_S
 from hdbgeo.times.moments import Times
 
 _UNLIKE, _ALIKE = 0.125, 0.5
-_FAR_MORE = 4  # times as many rows; sketches of sets that differ by more than this say nothing
+_FAR_MORE = 4  # times as many rows
+_BEYOND_SKETCHES = 16  # times as many rows; a part so small may leave no trace in a sketch
 _MOST_TRIMMED = 0.2  # of a batch's span, by a corrected export
 _FEW_ROWS = 3
 _LAST_DAY = (datetime.date.max - EPOCH).days
@@ -28,6 +30,14 @@ class Rows(NamedTuple):
     times: Times | None = None
     weights: Floats | Int64s | None = None
     are_summaries: bool = False  # of rows that we do not see, so a sketch cannot tell them apart
+    details: tuple[Floats, ...] = ()  # whatever else decides a row's stops, as whole numbers
+
+
+def group_details(names: list[str] | None, codes: Int32s | None) -> tuple[Floats, ...]:
+    """By name, since a group's code depends on which others the run has."""
+    if not names or codes is None:
+        return ()
+    return (np.array([zlib.crc32(name.encode()) for name in names], float)[codes],)
 
 
 class Marks(NamedTuple):
@@ -54,6 +64,7 @@ class _Timeline(NamedTuple):
     places: Hashes
     times: Hashes | None
     whole: Hashes  # of all that a row says
+    spots: str  # a digest of all that the rows say but their times
 
     def check(self, part: slice, setting: int) -> str:
         return f"{(int(self.whole[part].sum()) + setting) % 2**48:x}"
@@ -70,7 +81,7 @@ def checksum(rows: Rows) -> int:
 def _row_hashes(rows: Rows) -> Hashes:
     weights = np.ones(len(rows.lat)) if rows.weights is None else rows.weights.astype(float)
     seconds = [rows.times.local()] if rows.times else []
-    return hashes(rows.lat * 1e7, rows.lon * 1e7, weights, *seconds)
+    return hashes(rows.lat * 1e7, rows.lon * 1e7, weights, *seconds, *rows.details)
 
 
 def plan(
@@ -96,16 +107,17 @@ def plan(
         counts[line.during(*span)] = False
 
     replaced, doubled = [], []
-    days = _main_days(line.day) if replace else set()
+    forced = _forced_out(state.batches, line) if replace else set()
+    forced |= _with_other_times(state.batches, line)
     for batch, has_same_stops in zip(state.batches, shared, strict=True):
         inside = line.during(batch.start, batch.end)
-        if batch.day in days:
+        if batch.number in forced:
             replaced.append(batch)
         elif inside.start == inside.stop:
             continue
         elif batch.check == line.check(inside, run.setting):
             counts[inside] = False
-        elif _are_other_rows(batch, line, inside):
+        elif _are_other_rows(batch, line, inside, has_same_stops):
             # Without times, rows elsewhere are more likely the same ones with corrected positions.
             is_correction = rows.are_summaries or not (rows.times or has_same_stops)
             if date and is_correction:
@@ -130,13 +142,16 @@ def plan(
 def _timeline(
     state: State, rows: Rows, order: Int64s, date: datetime.date | None, given: str
 ) -> _Timeline:
-    """Rows without times are put at noon. Without a date, they are today's unless seen before."""
+    """Rows without hours are put at noon. Without a date, they are today's unless seen before."""
     places = hashes(rows.lat[order] * 1e7, rows.lon[order] * 1e7)
     whole = _row_hashes(rows)[order]
+    spots = f"{int(_row_hashes(rows._replace(times=None))[order].sum()) % 2**48:x}"
     if rows.times:
         times = rows.times.at(order)
         day = (times.local() // DAY_S).astype(np.int64)
-        return _Timeline(times.seconds, day, places, hashes(times.seconds), whole)
+        if not times.has_hours():
+            return _Timeline((day + 0.5) * DAY_S, day, places, None, whole, spots)
+        return _Timeline(times.seconds, day, places, hashes(times.seconds), whole, spots)
     today = ((date or datetime.datetime.now(datetime.UTC).date()) - EPOCH).days
     own = sketch(places)
     for batch in state.batches if date is None else []:
@@ -145,27 +160,59 @@ def _timeline(
         if batch.is_undated and (is_alike or batch.given == given):
             today = batch.day
     day = np.full(len(order), today)
-    return _Timeline((day + 0.5) * DAY_S, day, places, None, whole)
+    return _Timeline((day + 0.5) * DAY_S, day, places, None, whole, spots)
 
 
-def _main_days(day: Int64s) -> set[int]:
-    """Not those into which only a few rows spill."""
-    days, rows = np.unique(day, return_counts=True)
-    return set(days[rows * _FAR_MORE >= rows.max()].tolist())
+def _forced_out(batches: list[Batch], line: _Timeline) -> set[int]:
+    """The batches that `replace` drops. Those of a neighbouring service day are not among them."""
+    days, rows = np.unique(line.day, return_counts=True)
+    main = days[2 * rows >= rows.max()].tolist()
+    reach_beyond = {batch.given for batch in batches if batch.day not in main}
+
+    def goes(batch: Batch) -> bool:
+        if batch.day in main and batch.given not in reach_beyond:
+            return True
+        seconds = line.seconds[line.during(batch.start, batch.end)]
+        if not len(seconds) or (batch.times and 2 * np.ptp(seconds) < batch.end - batch.start):
+            return False
+        return main[0] <= batch.day <= main[-1] or len(seconds) * _FAR_MORE >= batch.rows
+
+    return {batch.number for batch in batches if goes(batch)}
 
 
-def _are_other_rows(batch: Batch, line: _Timeline, inside: slice) -> bool:
+def _with_other_times(batches: list[Batch], line: _Timeline) -> set[int]:
+    """The batches of an export with the very same positions, whose clock was some hours off."""
+    same = [batch for batch in batches if batch.spots == line.spots and batch.times]
+    found = set()
+    for given in {batch.given for batch in same} if line.times is not None else ():
+        run = [batch for batch in same if batch.given == given]
+        span = min(batch.start for batch in run), max(batch.end for batch in run)
+        shared = line.seconds[line.during(*span)]
+        if 2 * len(shared) >= len(line.seconds) and span != tuple(line.seconds[[0, -1]]):
+            found |= {batch.number for batch in run}
+    return found
+
+
+def _are_other_rows(batch: Batch, line: _Timeline, inside: slice, has_same_stops: bool) -> bool:
     """A corrected export keeps its times or its positions. Another fleet's shares neither."""
-    rows = inside.stop - inside.start
-    is_comparable = max(rows, batch.rows) <= _FAR_MORE * min(rows, batch.rows)
-    return (is_comparable or line.times is None) and _likeness(batch, line, inside) < _UNLIKE
+    by_place, by_time = _likeness(batch, line, inside)
+    if line.times is None:
+        return by_place < _UNLIKE
+    alike = max(by_time, by_place * has_same_stops)  # other groups may use the same docks
+    fewer, more = sorted([inside.stop - inside.start, batch.rows])
+    if more <= _FAR_MORE * fewer:
+        return alike < _UNLIKE
+    if not has_same_stops:
+        return alike < _UNLIKE / 2
+    return alike == 0 and fewer > _FEW_ROWS and more <= _BEYOND_SKETCHES * fewer
 
 
-def _likeness(batch: Batch, line: _Timeline, inside: slice) -> float:
-    alike = likeness(batch.places, sketch(line.places[inside]))
+def _likeness(batch: Batch, line: _Timeline, inside: slice) -> tuple[float, float]:
+    """Of the positions, and of the times."""
+    by_place = likeness(batch.places, sketch(line.places[inside]))
     if batch.times and line.times is not None:
-        return max(alike, likeness(batch.times, sketch(line.times[inside])))
-    return alike
+        return by_place, likeness(batch.times, sketch(line.times[inside]))
+    return by_place, 0.0
 
 
 def _supersedes(batch: Batch, line: _Timeline, inside: slice, state: State) -> bool:
@@ -173,7 +220,7 @@ def _supersedes(batch: Batch, line: _Timeline, inside: slice, state: State) -> b
     rows = inside.stop - inside.start
     if rows > _FAR_MORE * batch.rows or line.times is None:
         return True
-    if rows * _FAR_MORE < batch.rows and _likeness(batch, line, inside) < _ALIKE:
+    if rows * _FAR_MORE < batch.rows and max(_likeness(batch, line, inside)) < _ALIKE:
         return False  # a few stray rows
     if not batch.times:
         return True
@@ -211,4 +258,5 @@ def _batch(number: int, line: _Timeline, part: slice, run: Marks, is_undated: bo
         sketch(line.places[part]),
         "" if line.times is None else sketch(line.times[part]),
         is_undated,
+        line.spots,
     )

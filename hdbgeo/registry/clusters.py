@@ -14,7 +14,7 @@ from hdbgeo.log.timing import read_log_times
 from hdbgeo.observations import Observations, observe
 from hdbgeo.parameters import DEFAULT_MIN_PTS
 from hdbgeo.reading import ColumnOptions
-from hdbgeo.registry.batching import Rows
+from hdbgeo.registry.batching import Rows, group_details
 from hdbgeo.registry.evidence import CORE_M, RING_M
 from hdbgeo.registry.keeping import Keeper
 from hdbgeo.registry.migration import version_1_digest
@@ -50,9 +50,10 @@ def register_points(
     warn: Warn,
 ) -> tuple[Findings, pa.Array]:
     """The findings with a `stop_id` and a `state`, and each point's `stop_id`."""
-    return _register(
-        keeper, found, points, labels, Rows(*points.cloud.keys, times, points.cloud.weights), warn
-    )
+    names = points.groups and group_names(points.groups).to_pylist()
+    details = group_details(names, points.cloud.groups)
+    rows = Rows(*points.cloud.keys, times, points.cloud.weights, details=details)
+    return _register(keeper, found, points, labels, rows, warn)
 
 
 def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:

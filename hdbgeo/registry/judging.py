@@ -55,6 +55,8 @@ def judge(registry: Registry, entries: Entries) -> None:
     for stop, state, total in zip(
         stops, standings.state.tolist(), _totals(stops, entries, batches), strict=True
     ):
+        if state == ACTIVE and stop.history.has_given_way:
+            state = LAPSED
         stop.state = STATES[ACTIVE if stop.pinned else int(state)]
         stop.figures = {
             "days_seen": total.days,

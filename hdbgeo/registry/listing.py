@@ -7,7 +7,7 @@ import pyarrow as pa
 from msgspec import Raw
 
 from hdbgeo.errors import Warn
-from hdbgeo.known.records import GTFS_FIELDS, ID_PREFIX, Listed, number_in
+from hdbgeo.known.records import GTFS_FIELDS, ID_PREFIX, Listed, fits_field, number_in
 from hdbgeo.registry.matching import may_be_one
 from hdbgeo.registry.migration import NULL, SHOWN
 from hdbgeo.registry.records import ACTIVE, LAPSED, History, Registry, Standing, Stop
@@ -63,6 +63,8 @@ def take_in(registry: Registry, known: list[Listed], warn: Warn) -> None:
         same.lat, same.lon, same.pinned, same.history.found_at = row.lat, row.lon, True, None
         same.history.group = None
         same.history.is_own = same.history.is_listed = True
+        for name in set(registry.state.columns) - set(row.cells):  # of the earlier list
+            same.properties.pop(_property(name), None)
         for name, text in row.cells.items():
             if name != "stop_id":
                 same.properties[_property(name)] = Raw(msgspec.json.encode(text))
@@ -82,6 +84,8 @@ def as_listed(stop: Stop, columns: Sequence[str]) -> Listed:
     """With the cells that GTFS knows, and those of the official list's `columns`."""
     names = [*(columns or ["stop_id"]), *(name for name in GTFS_FIELDS if name in stop.properties)]
     cells = {name: _text(stop.properties.get(_property(name), NULL)) for name in names}
+    if not stop.history.is_listed:  # a property may share its name with a field, but not its sense
+        cells = {name: text if fits_field(name, text) else "" for name, text in cells.items()}
     if name := name_of(stop):
         cells["stop_name"] = name
     return Listed(str(stop.stop_id), stop.lat, stop.lon, cells)

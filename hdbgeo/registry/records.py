@@ -23,6 +23,7 @@ class Batch(Struct, omit_defaults=True):
     places: str  # sketches, which tell only whether other rows are much the same
     times: str = ""
     is_undated: bool = False  # so `day` is that of the run
+    spots: str = ""  # a digest of the whole run's rows, without their times
 
 
 class State(Struct):
@@ -64,6 +65,7 @@ class History(Struct, omit_defaults=True):
     name: str | None = None  # from the log
     is_own: bool = False  # people gave it its id
     is_listed: bool = False
+    has_given_way: bool = False  # to a pinned stop at its place; until it is found again
 
 
 class Stop(Struct):

@@ -10,10 +10,11 @@ import numpy as np
 
 from hdbgeo.arrays import Bools, Floats, Int64s
 from hdbgeo.core.cloud import on_sphere
+from hdbgeo.core.pairs import pairs_within
 from hdbgeo.errors import Warn
-from hdbgeo.known.anchors import Anchors, Sighting
+from hdbgeo.known.anchors import Anchors, Sighting, are_opposite
 from hdbgeo.known.guiding import Guided, Limits, guide
-from hdbgeo.known.matching import match
+from hdbgeo.known.matching import LEAST_REACH_M, match
 from hdbgeo.known.roster import Roster
 from hdbgeo.registry import batching, evidence, judging, ledger, listing
 from hdbgeo.registry.batching import Marks, Plan, Rows
@@ -60,6 +61,7 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     index = _add_new(registry, guided, np.append(served, -1)[guided.anchor])
     _note_found(registry, run, guided, index, index >= (0 if plan.batches else len(before)))
     if plan.batches:
+        _give_way(stops, run, guided, index)
         entries = entries.only(~entries.of(plan.replaced))
         entries = entries.joined(_evidence(stops, served, run, plan, guided, index))
         _record(registry, entries, plan)
@@ -101,13 +103,36 @@ def _digest(value: object) -> str:
 def _has_same_stops(
     registry: Registry, entries: Entries, run: Run, anchors: Anchors, served: Int64s
 ) -> Bools:
-    """For each batch, whether most of its visits were at stops that this run has found."""
-    batches = registry.state.batches
-    if run.rows.times or not run.date:  # it matters only for a date without times
-        return np.ones(len(batches), bool)
-    matched = match(run.seen, anchors).anchor
-    votes = np.where(np.isin(entries.stop, served[matched[matched >= 0]]), 1, -1) * entries.visits
-    return np.array([votes[entries.batch == batch.number].sum() >= 0 for batch in batches], bool)
+    """For each batch, whether most of its visits, or most of the run's, are at stops of both."""
+    found = np.append(served, len(registry.stops))[match(run.seen, anchors).anchor]
+    visits = run.seen.placed.totals(run.seen.cloud.weights)
+    tonight = np.bincount(found, visits, len(registry.stops) + 1).astype(np.int64)[entries.stop]
+
+    def by_batch(values: Int64s) -> Int64s:
+        totals = np.bincount(entries.batch, values, registry.state.next_batch).astype(np.int64)
+        return totals[[batch.number for batch in registry.state.batches]]
+
+    of_batch = 2 * by_batch(entries.visits * (tonight > 0)) >= by_batch(entries.visits)
+    return of_batch | (2 * by_batch(tonight * (entries.visits > 0)) >= visits.sum())
+
+
+def _give_way(stops: list[Stop], run: Run, guided: Guided, index: Int64s) -> None:
+    """An agency may list a stop that we found, or give one a new id. It is then one stop."""
+    shown, placed = guided.placed, run.seen.placed
+    is_pinned = np.array([stops[at].pinned for at in index], bool)
+    idle, pinned = np.flatnonzero(~is_pinned & (guided.found < 0)), np.flatnonzero(is_pinned)
+    used = pinned[guided.found[pinned] >= 0]
+    # At the pole, or where its visits are.
+    lat = np.append(shown.lat[pinned], placed.lat[guided.found[used]])
+    lon = np.append(shown.lon[pinned], placed.lon[guided.found[used]])
+    if len(idle) and len(pinned):
+        places = on_sphere(shown.lat[idle], shown.lon[idle])
+        one, other, _ = pairs_within(places, on_sphere(lat, lon), LEAST_REACH_M)
+        heading = shown.heading[np.append(pinned, used)]
+        for at in index[idle[one[~are_opposite(shown.heading[idle[one]], heading[other])]]]:
+            stops[at].history.has_given_way = True
+    for at in index[guided.found >= 0]:
+        stops[at].history.has_given_way = False
 
 
 def _add_new(registry: Registry, guided: Guided, index: Int64s) -> Int64s:
@@ -207,6 +232,8 @@ def _warn_of(plan: Plan, run: Run, limits: Limits, guided: Guided, warn: Warn) -
             f"{judging.date_text(plan.doubled[0])}, and these are added to them. "
             "To put these in their place, pass --replace"
         )
+    if run.replace and not plan.batches and plan.passed_over:
+        warn("nothing was replaced: these rows are of days that the registry has summed up")
     had, has = (sum(batch.rows for batch in side) for side in (plan.replaced, plan.batches))
     if has < had / 2 and not run.replace:
         warn(f"in the registry, {counted(has, 'row')} took the place of {had:,} of the same time")

@@ -68,6 +68,55 @@ def test_two_fleets_on_one_day_add_up():
     assert total() == 600
 
 
+@pytest.mark.parametrize("place", [0, 9000], ids=["at the same stop", "elsewhere"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_small_fleet_and_a_large_one_add_up(place, order):
+    enter(*[rides({place: 60}, seed=1), DAYS[0]][::order])
+    assert total() == 660
+
+
+def test_groups_at_the_same_docks_add_up():
+    docks = [rides(TOWN, seed=seed).round({"lat": 3, "lon": 3}).assign(g=seed) for seed in (1, 2)]
+    enter(*docks, by="g", eps=5)
+    assert total() == 1200
+
+
+def test_halves_of_a_day_with_bare_dates_add_up():
+    day = DAYS[0].assign(time="2026-03-02")
+    enter(day[::2], day[1::2], day[::2])
+    assert total() == 600
+    enter(day)
+    assert total() == 600
+
+
+def test_an_export_with_a_corrected_clock_replaces_the_earlier():
+    enter(DAYS[0], DAYS[0].assign(time=DAYS[0].time + pandas.Timedelta(hours=5)))
+    assert total() == 600
+    enter(DAYS[0].assign(time=DAYS[0].time + pandas.Timedelta(days=2)))
+    assert total() == 1200
+
+
+def test_corrected_ends_and_groups_replace_the_earlier():
+    trips = DAYS[0].assign(end_lat=10.0, end_lon=20.1 + np.arange(600) * 1e-8, g="a")
+    for spoilt in trips.assign(end_lat=10.05), trips.assign(g="b"):
+        assert enter(spoilt, trips, by="g").registry["days_replaced"] == ["2026-03-02"]
+        assert list(stored("state").values()).count("active") == 4
+
+
+@pytest.mark.parametrize("hour", [0, 4, 6, 12])
+def test_replace_spares_the_neighbouring_service_days(hour):
+    days = [between(hour + 24 * day, hour + 24 * day + 24) for day in range(3)]
+    enter(*days)
+    enter(days[1][::2], replace=True)
+    assert total() == len(days[0]) + len(days[1][::2]) + len(days[2])
+
+
+def test_replace_takes_in_a_thin_day_within_its_window():
+    enter(between(0, 72))
+    enter(pandas.concat([DAYS[0], DAYS[1][::10], DAYS[2]]), replace=True)
+    assert total() == 1260
+
+
 def test_a_few_late_rows_do_not_replace_their_day():
     late = DAYS[0].sort_values("time").iloc[[0, 300, -1]]
     found = enter(DAYS[0], pandas.concat([late, DAYS[1]]))
@@ -141,6 +190,8 @@ def test_closed_days_are_not_counted_again_and_missing_ones_still_are(monkeypatc
     monkeypatch.setattr(judging, "OPEN_DAYS", 2)
     enter(*(DAYS[day] for day in (0, 2, 3, 4)))
     assert enter(DAYS[0][5:]).registry["days_entered"] == [] and total() == 2400
+    with pytest.warns(hdbgeo.HdbgeoWarning, match="nothing was replaced"):
+        enter(DAYS[0][5:], replace=True)
     enter(DAYS[1], DAYS[1])
     assert total() == 3000 and stored("days_seen")[1] == 5
 

@@ -85,7 +85,7 @@ def test_an_agency_that_comes_later_keeps_its_ids():
 def test_a_new_list_moves_adds_and_releases_stops():
     enter(rides({0: 40, 300: 30, 600: 20}), known=listed(A=0, B=300, C=900))
     found = enter(rides({0: 40, 300: 30, 600: 20}, 1), known=listed(A=5, D=603))
-    assert found.registry["became_lapsed"] == ["C"]
+    assert found.registry["became_lapsed"] == ["C", "hdbgeo-1"]  # D has taken its place
     assert found.stops.stop_id.tolist() == ["A", "B", "D", "hdbgeo-1"]
     assert found.stops.lon[0] == listed(A=5).lon[0] and found.stops["count"][3] == 0
 
