@@ -19,6 +19,7 @@ from hdbgeo.native.progress import compiling
 
 ENTRY = "hdbgeo_entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_WIDE_FEATURES = "avx512", "avx10", "evex512", "amx"
 
 _engines: list[llvm.ExecutionEngine] = []  # each owns the memory of one kernel's code
 _lock = threading.Lock()
@@ -67,16 +68,20 @@ def load(name: str, key: str, compile_kernel: Callable[[], bytes]) -> Callable[[
 
 
 def target_machine() -> llvm.TargetMachine:
-    cpu, features = _processor()
+    cpu, features = processor()
     target = llvm.Target.from_default_triple()
     return target.create_target_machine(cpu=cpu, features=features, opt=3, jit=True)
 
 
 @functools.cache
-def _processor() -> tuple[str, str]:
+def processor() -> tuple[str, str]:
+    """Its name, and the features that kernels may use."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    features = llvm.get_host_cpu_features()
+    if os.environ.get("HDBGEO_WITHOUT_AVX512") == "1":  # to measure what most processors would do
+        features.update({name: False for name in features if name.startswith(_WIDE_FEATURES)})
+    return llvm.get_host_cpu_name(), features.flatten()
 
 
 @functools.cache
@@ -84,7 +89,7 @@ def _folder() -> Path | None:
     """A private folder for this compiler and processor, or None if there can be none."""
     if not _TOOLS:
         return None
-    key = _digest(*_TOOLS, repr((sys.version, llvmlite.__version__, _processor())).encode())
+    key = _digest(*_TOOLS, repr((sys.version, llvmlite.__version__, processor())).encode())
     try:
         base = Path(os.environ.get("HDBGEO_CACHE") or platformdirs.user_cache_dir("hdbgeo"))
         if not base.is_absolute():  # no home: never make a folder called ~

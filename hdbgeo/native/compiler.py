@@ -53,8 +53,11 @@ def _default_settings() -> Iterator[None]:
         settings = {name: value for name, value in vars(config).items() if name.isupper()}
         codegen = context._internal_codegen
         try:
-            # Numba refuses another thread count once its threads run. Kernels do not use them.
-            config._env_reloader.process_environ({"NUMBA_NUM_THREADS": config.NUMBA_NUM_THREADS})
+            config._env_reloader.process_environ({
+                # Numba refuses another thread count once its threads run. Kernels do not use them.
+                "NUMBA_NUM_THREADS": config.NUMBA_NUM_THREADS,
+                "NUMBA_CPU_FEATURES": cache.processor()[1],
+            })  # fmt: skip
             context._internal_codegen = _codegen()
             yield
         finally:
