@@ -40,9 +40,11 @@ class _Draft(NamedTuple):
     dates: pa.DictionaryArray | None = None  # to be added to the clock
 
 
-def read_times(sources: Sequence[TimeSource], order: str | None, zone: str | None) -> list[Times]:
-    """NaN for a row whose time cannot be read."""
-    drafts = [_draft(source.column) for source in sources]
+def read_times(
+    sources: Sequence[TimeSource], order: str | None, zone: str | None, examples: int | None = None
+) -> list[Times]:
+    """NaN for a row whose time cannot be read. The first `examples` rows say what numbers count."""
+    drafts = [_draft(source.column, slice(examples)) for source in sources]
     texts = [[] if draft.dates is None else text.date_texts(draft.dates) for draft in drafts]
     name = next((s.column.name for s, these in zip(sources, texts, strict=True) if these), "")
     day_first = dates.day_comes_first([one for these in texts for one in these], order, name)
@@ -62,12 +64,12 @@ def read_times(sources: Sequence[TimeSource], order: str | None, zone: str | Non
     return found
 
 
-def _draft(column: Column) -> _Draft:
+def _draft(column: Column, deciding: slice) -> _Draft:
     kind, rows = column.field.type, len(column.values)
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         return _Draft(_from_timestamps(column.values))
-    if _holds_numbers(column):
-        return _Draft(*read_counts(read_numbers(column)[0], "dat" in column.name.lower()))
+    if is_numeric(column):
+        return _Draft(*read_counts(read_numbers(column)[0], "dat" in column.name.lower(), deciding))
     cells = text_of(column)
     parts = parallel(text.read_iso, cells.chunks)
     if rows and all(parts):
@@ -95,13 +97,13 @@ def _from_timestamps(values: pa.ChunkedArray) -> Clock:
     return Clock(written, np.rint(written - utc))
 
 
-def _holds_numbers(column: Column) -> bool:
+def is_numeric(column: Column) -> bool:
     cells = pa.array(sample(column), pa.string())
     return 2 * (pc.sum(pc.match_substring_regex(cells, _NUMBER)).as_py() or 0) > len(cells)
 
 
 def _time_of_day(column: Column) -> Clock:
-    if _holds_numbers(column):
+    if is_numeric(column):
         seconds = clock_from_counts(read_numbers(column)[0])
         return Clock(seconds, np.full(len(seconds), np.nan))
     clocks = text.dates_and_clocks(whole(text_of(column)))[1]  # a date before it is Excel's 1899
@@ -123,4 +125,4 @@ def describe(column: Column) -> str | None:
         return None
     if times.is_dated:
         return "moment" if (given % dates.DAY_S).any() else "date"
-    return "count" if _holds_numbers(part) else "clock"
+    return "count" if is_numeric(part) else "clock"

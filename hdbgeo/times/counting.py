@@ -13,9 +13,9 @@ _EXCEL_1970 = 25_569  # Excel's number for that year's first day
 _UNIX_RANGE_S = 1e8, 5e9  # 1973 to 2128
 
 
-def read_counts(values: Floats, is_named_date: bool) -> tuple[Clock, bool]:
+def read_counts(values: Floats, is_named_date: bool, deciding: slice) -> tuple[Clock, bool]:
     """Also says whether they have dates, rather than being seconds from some start."""
-    given = values[values > 0]
+    given = values[deciding][values[deciding] > 0]
     usual, nothing = np.median(given) if len(given) else 0, np.full(len(values), np.nan)
     has_fractions = bool((given % 1).any())
     if 29_000 < usual < 55_000 and (is_named_date or has_fractions) and np.ptp(given) < 15_000:
@@ -29,7 +29,7 @@ def read_counts(values: Floats, is_named_date: bool) -> tuple[Clock, bool]:
             seconds = floats_of(
                 pc.strptime(digits, layout, "s", error_is_null=True).view(pa.int64())
             )
-            if np.isfinite(seconds).sum() > 0.9 * len(given):
+            if np.isfinite(seconds[deciding]).sum() > 0.9 * len(given):
                 return Clock(seconds, nothing), True
     low, high = _UNIX_RANGE_S
     if usual < low:
