@@ -1,26 +1,14 @@
-"""What the machine grants this process: cores and memory."""
+"""What the machine grants this process: cores and address space."""
 
 import contextlib
 import math
 import os
-import re
-import resource
 import sys
 from pathlib import Path
 
+from hdbgeo.system import is_address_space_limited
+
 _M_ARENA_MAX = -8
-
-
-def peak_bytes() -> int:
-    if sys.platform == "linux" and (status := Path("/proc/self/status")).exists():
-        # On Linux, getrusage would count the peak of the process that started this one.
-        found = re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())
-        return 1024 * int(found[1]) if found else 0
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def is_address_space_limited() -> bool:
-    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def spare_address_space() -> None:

@@ -3,7 +3,6 @@
 import gc
 import os
 import re
-import signal
 import sys
 import threading
 import traceback
@@ -12,12 +11,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from hdbgeo.cli.report import Report
 from hdbgeo.errors import HdbgeoError, InputError, ParameterError
-from hdbgeo.machine import is_address_space_limited, spare_address_space, usable_cores
+from hdbgeo.machine import spare_address_space, usable_cores
 from hdbgeo.reading import ReadOptions
+from hdbgeo.system import is_address_space_limited, on_stop
 
 if TYPE_CHECKING:
     from hdbgeo.jobs.request import Job
 
+_CLOSED_PIPE_STATUS = 141  # as a shell reports SIGPIPE
 _OUT_OF_MEMORY = "out of memory. Use a larger machine, or --max-eps with --scheduler local"
 
 
@@ -33,9 +34,7 @@ def run_job(options: dict[str, Any], work: Callable[["Job"], None]) -> NoReturn:
         staging.discard()
         os._exit(status)  # all is written; taking the interpreter apart would only cost time
 
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, _: leave(128 + number))
+    on_stop(leave)
     status = [1]
 
     def attempt() -> None:
@@ -103,7 +102,7 @@ def _status_of(attempt: Callable[[], None], report: Report) -> int:
     try:
         attempt()
     except BrokenPipeError:
-        return 128 + signal.SIGPIPE
+        return _CLOSED_PIPE_STATUS
     except Exception as error:
         report.fail(_message_for(error))
         return 2 if isinstance(error, ParameterError) else 1

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 
-from hdbgeo.machine import peak_bytes
+from hdbgeo.system import peak_bytes
 
 
 class Stopwatch:

@@ -15,6 +15,7 @@ from hdbgeo.registry.ledger import ENTRY_WIDTH
 from hdbgeo.registry.listing import as_listed
 from hdbgeo.registry.migration import NULL, SHOWN
 from hdbgeo.registry.records import STATES, VERSION, History, Registry, State, Stop, StopId
+from hdbgeo.system import patiently
 from hdbgeo.times.dates import DAY_S
 
 _MEMBER = "hdbgeo_registry"
@@ -42,7 +43,7 @@ _decode_history = msgspec.json.Decoder(History).decode
 
 def read_registry(path: str) -> Registry:
     try:
-        text = Path(path).read_bytes().decode("utf-8-sig")
+        text = patiently(Path(path).read_bytes).decode("utf-8-sig")
         return _parse(text)
     except FileNotFoundError:
         return Registry()

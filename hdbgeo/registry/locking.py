@@ -1,11 +1,11 @@
 """Jobs on one registry take turns."""
 
 import contextlib
-import fcntl
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from hdbgeo import system
 from hdbgeo.errors import OutputError, Warn
 from hdbgeo.native.progress import announce
 
@@ -21,7 +21,7 @@ def locked(path: str, warn: Warn) -> Iterator[None]:
     folder, name = os.path.split(os.path.realpath(path))
     lock = os.path.join(folder, f".{name[:200]}.hdbgeo-lock")
     began, has_warned = time.monotonic(), False
-    while (held := _take(lock)) is None:
+    while (unlock := _take(lock)) is None:
         waited = time.monotonic() - began
         if waited > _MOST_WAIT_S:
             raise OutputError(f"another job has held {path} for {waited / 60:.0f} minutes")
@@ -33,19 +33,11 @@ def locked(path: str, warn: Warn) -> Iterator[None]:
     try:
         yield
     finally:
-        with contextlib.suppress(OSError):
-            os.remove(lock)
-        os.close(held)
+        unlock()
 
 
-def _take(lock: str) -> int | None:
+def _take(lock: str) -> Callable[[], None] | None:
     try:
-        held = os.open(lock, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        return system.try_lock(lock)
     except OSError as error:
         raise OutputError(f"cannot write {lock}: {error.strerror}") from None
-    with contextlib.suppress(BlockingIOError, FileNotFoundError):
-        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if os.path.samestat(os.fstat(held), os.stat(lock)):  # its last holder has not removed it
-            return held
-    os.close(held)
-    return None

@@ -11,9 +11,10 @@ import dask
 import distributed
 
 from hdbgeo.errors import HdbgeoError
-from hdbgeo.machine import peak_bytes, usable_cores
+from hdbgeo.machine import usable_cores
 from hdbgeo.native.progress import advance
 from hdbgeo.native.threads import running
+from hdbgeo.system import peak_bytes
 from hdbgeo.version import VERSION
 
 _PATIENCE_S = 10

@@ -11,6 +11,7 @@ from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.numbering import count_members
 from hdbgeo.core.sphere import embed
 from hdbgeo.errors import OutputError
+from hdbgeo.system import patiently
 
 SITE = np.dtype([("lat", "f8"), ("lon", "f8"), ("weight", "i8"), ("group", "i4")])
 ANSWER = np.dtype([("cluster", "i8"), ("probability", "f8"), ("outlier_score", "f8")])
@@ -37,7 +38,7 @@ class Scratch(NamedTuple):
         aside = self.aside()
         with open(aside, "wb") as file:
             np.save(file, array)
-        os.replace(aside, self.path(*key))
+        patiently(lambda: os.replace(aside, self.path(*key)))
 
     def load(self, *key: object, part: slice = slice(None)) -> NDArray[Any]:
         return np.array(np.load(self.path(*key), mmap_mode="r")[part])
