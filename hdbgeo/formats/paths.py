@@ -3,7 +3,9 @@
 import os
 import re
 import stat
+from pathlib import Path
 
+from hdbgeo import system
 from hdbgeo.errors import OutputError, ParameterError
 from hdbgeo.formats.read.collections import kind_of_file
 
@@ -14,7 +16,7 @@ _RESULTS = re.compile(rb'"(outlier_score|snap_lat)"\s*:')  # a registry's stops 
 
 def is_stream(path: str) -> bool:
     """Whether it is written to directly: standard output, a pipe, a device or an open file."""
-    if path == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+    if path == "-" or system.names_a_device(path):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
@@ -29,19 +31,26 @@ def check_apart(inputs: tuple[str, ...], outputs: list[str]) -> None:
     parts = [
         stem + case(end) for stem in stems for end in _SHAPEFILE_PARTS for case in (str, str.upper)
     ]
-    read, written = {_identity(path, 0) for path in (*inputs, *parts)}, set()
+    read, written = {identity(path) for path in (*inputs, *parts)}, set()
     for path in outputs:
-        identity, name = _identity(path, 1), output_name(path)
-        if identity in read:
+        file, name = identity(path, 1), output_name(path)
+        if file in read:
             raise ParameterError(f"{name} is both an input and an output")
-        if identity in written:
+        if file in written:
             raise ParameterError(f"two outputs would go to {name}")
-        written.add(identity)
+        written.add(file)
 
-    nestings = [(inner, outer) for inner in (*inputs, *outputs) for outer in outputs]
-    nestings += [(inner, outer) for inner in outputs for outer in inputs if _is_read(inner, outer)]
+    folders = [path for path in outputs if not os.path.isfile(path) and not is_stream(path)]
+    nestings = [(inner, outer) for inner in (*inputs, *outputs) for outer in folders]
+    nestings += [
+        (inner, outer)
+        for outer in filter(os.path.isdir, inputs)
+        for inner in outputs
+        if _is_read(inner, outer)
+    ]
     for inner, outer in nestings:
-        if inner != "-" and os.path.realpath(inner).startswith(os.path.realpath(outer) + os.sep):
+        above = map(str, Path(os.path.realpath(inner)).parents)
+        if inner != "-" and identity(outer) in map(identity, above):
             raise ParameterError(f"{inner} lies inside the folder {outer}: keep the two apart")
 
 
@@ -57,14 +66,14 @@ def _is_read(path: str, folder: str) -> bool:
 def check_not_twice(inputs: tuple[str, ...]) -> None:
     seen = set()
     for path in inputs:
-        if (identity := _identity(path, 0)) in seen:
+        if (file := identity(path)) in seen:
             raise ParameterError(f"{path} is named twice, so its rows would count double")
-        seen.add(identity)
+        seen.add(file)
 
 
 def check_replaceable(path: str) -> None:
     """For a file that is to be replaced by something other than a registry."""
-    if is_stream(path) or not os.path.isfile(path):
+    if not os.path.isfile(path):
         return
     for journal in (os.path.realpath(path) + end for end in ("-wal", "-journal")):
         if os.path.exists(journal):  # SQLite would apply it to the new file, and ruin that
@@ -78,12 +87,13 @@ def check_replaceable(path: str) -> None:
             )
 
 
-def _identity(path: str, descriptor: int) -> object:
-    """The same for two names of one regular file."""
+def identity(path: str, descriptor: int = 0) -> object:
+    """The same for two names of one regular file or folder. `descriptor` stands for -."""
     try:
         status = os.fstat(descriptor) if path == "-" else os.stat(path)
     except OSError:
         return os.path.realpath(path) if path != "-" else descriptor
     if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
-        return status.st_dev, status.st_ino
+        # Some network and cloud drives number no files.
+        return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
     return descriptor if path in ("-", "/dev/stdout") else object()
