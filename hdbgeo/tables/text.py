@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from hdbgeo.errors import Warn, ignore
 from hdbgeo.tables.columns import Column, Kind, bytes_of, whole
+from hdbgeo.tables.zones import PER_SECOND, stamp_offsets
 
 # Says of a column what could not be kept as it was.
 Note = Callable[[str], None]
@@ -133,15 +134,19 @@ def _float_text(array: pa.Array, note: Note, finite_only: bool) -> pa.Array:
 def _timestamp_text(array: pa.Array) -> pa.Array:
     """ISO 8601, with the offset if there is a time zone."""
     utc = array.view(pa.timestamp(array.type.unit))
-    local = utc if array.type.tz in (None, "UTC") else pc.local_timestamp(array)
+    local, offsets = utc, None
+    if array.type.tz not in (None, "UTC"):
+        offsets = stamp_offsets(array)
+        ticks = pc.add(array.view(pa.int64()), offsets * PER_SECOND[array.type.unit])
+        local = ticks.view(utc.type)
     text = local.cast(pa.string())
     stamps = bytes_of(text)
     stamps = np.where(stamps == ord(" "), np.int8(ord("T")), stamps)
     text = pa.Array.from_buffers(text.type, len(text), [*text.buffers()[:2], pa.py_buffer(stamps)])
-    if array.type.tz in (None, "UTC"):
+    if offsets is None:
         return joined(text, "Z") if array.type.tz else text
 
-    return joined(text, _each_distinct(pc.seconds_between(utc, local), offset_text))
+    return joined(text, _each_distinct(pa.array(offsets), offset_text))
 
 
 def offset_text(seconds: int) -> str:

@@ -13,12 +13,12 @@ from hdbgeo.tables.columns import Column, whole
 from hdbgeo.tables.lookup import sample
 from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.tables.text import text_of
+from hdbgeo.tables.zones import PER_SECOND, stamp_offsets
 from hdbgeo.times import dates, text
 from hdbgeo.times.counting import clock_from_counts, read_counts
 from hdbgeo.times.moments import Times, in_zone
 from hdbgeo.times.text import Clock
 
-_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _NUMBER = r"^\s*-?\d+([.,]\d+)?(e\+?\d+)?\s*$"
 
 
@@ -85,16 +85,12 @@ def _draft(column: Column, deciding: slice) -> _Draft:
 def _from_timestamps(values: pa.ChunkedArray) -> Clock:
     if pa.types.is_date(values.type):
         values = values.cast(pa.timestamp("ms"))
-
-    def seconds(stamps: pa.ChunkedArray) -> Floats:
-        ticks: Floats = stamps.cast(pa.int64()).to_numpy()  # floats only if some are missing
-        return ticks / _PER_SECOND[stamps.type.unit]
-
-    utc = seconds(values)
+    ticks: Floats = values.cast(pa.int64()).to_numpy()  # floats only if some are missing
+    utc = ticks / PER_SECOND[values.type.unit]
     if values.type.tz in (None, "UTC"):
         return Clock(utc, np.full(len(utc), 0.0 if values.type.tz else np.nan))
-    written = seconds(pc.local_timestamp(values))
-    return Clock(written, np.rint(written - utc))
+    offset = np.where(np.isnan(utc), np.nan, stamp_offsets(values))
+    return Clock(utc + offset, offset)
 
 
 def is_numeric(column: Column) -> bool:

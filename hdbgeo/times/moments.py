@@ -1,7 +1,5 @@
 """Moments, with the clock on the wall at each."""
 
-import datetime
-import zoneinfo
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +9,8 @@ from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.errors import ignore
 from hdbgeo.tables.columns import Kind
 from hdbgeo.tables.text import as_text, joined, offset_text
+from hdbgeo.tables.zones import YEARS_S, zone_offsets
 from hdbgeo.times.text import Clock
-
-_EPOCH = datetime.datetime(1970, 1, 1)
-_CHANGE_S = 900  # clocks are changed on a quarter of an hour
-_YEARS_S = -6e10, 2.5e11  # that Python's dates reach
 
 
 class Times(NamedTuple):
@@ -62,26 +57,16 @@ class Times(NamedTuple):
 def in_zone(clock: Clock, zone: str | None, is_dated: bool) -> Times:
     """Times with an offset are converted to the zone. The others are taken to be in it."""
     written = np.where(
-        (_YEARS_S[0] < clock.seconds) & (clock.seconds < _YEARS_S[1]), clock.seconds, np.nan
+        (YEARS_S[0] < clock.seconds) & (clock.seconds < YEARS_S[1]), clock.seconds, np.nan
     )
     if not zone or not is_dated:
         np.subtract(written, clock.offset, out=written, where=~np.isnan(clock.offset))
         return Times(written, clock.offset, None, is_dated)
     offset, is_bare = clock.offset.copy(), np.isnan(clock.offset)
-    offset[is_bare] = zone_offsets(zone, written[is_bare], on_the_wall=True)
+    offset[is_bare] = zone_offsets(zone, _whole(written[is_bare]), on_the_wall=True)
     seconds = written - offset
-    return Times(seconds, zone_offsets(zone, seconds, on_the_wall=False), zone)
+    return Times(seconds, zone_offsets(zone, _whole(seconds)).astype(float), zone)
 
 
-def zone_offsets(zone: str, seconds: Floats, on_the_wall: bool) -> Floats:
-    """In an hour that the wall clock shows twice, a time is taken for the first."""
-    rules = zoneinfo.ZoneInfo(zone)
-
-    def offset(quarter: float) -> float:
-        moment = _EPOCH + datetime.timedelta(seconds=quarter * _CHANGE_S)
-        if not on_the_wall:
-            moment = moment.replace(tzinfo=datetime.UTC).astimezone(rules)
-        return (rules.utcoffset(moment) or datetime.timedelta()).total_seconds()
-
-    quarters, which = np.unique(np.nan_to_num(seconds) // _CHANGE_S, return_inverse=True)
-    return np.array([offset(quarter) for quarter in quarters.tolist()], float)[which]
+def _whole(seconds: Floats) -> Int64s:
+    return np.floor(np.nan_to_num(seconds)).astype(np.int64)
