@@ -15,7 +15,10 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
+from hdbgeo.errors import HdbgeoError
 from hdbgeo.native.progress import compiling
+from hdbgeo.native.symbols import wanted_symbols
+from hdbgeo.system import c_function, make_private_folder
 
 ENTRY = "hdbgeo_entry"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -60,11 +63,26 @@ def load(name: str, key: str, compile_kernel: Callable[[], bytes]) -> Callable[[
             # The compiler is imported late. After an upgrade it is not the one in the folder's key.
             if path and _read_tools() == _TOOLS:
                 _write(path, code)
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        engine.finalize_object()
-        _engines.append(engine)
-        return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(engine.get_function_address(ENTRY))
+        return _link(name, code)
+
+
+def _link(name: str, code: bytes) -> Callable[[bytes], int]:
+    # The first engine also makes the process's own symbols known.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    wanted = wanted_symbols(code)
+    for symbol in wanted:
+        if address := c_function(symbol):
+            llvm.add_symbol(symbol, address)
+    if missing := [symbol for symbol in wanted if not llvm.address_of_symbol(symbol)]:
+        raise HdbgeoError(
+            f"{name} cannot be linked: this system lacks the symbol {', '.join(sorted(missing))}. "
+            "Please report that, with the versions of the system and of llvmlite. Until it is "
+            "mended, HDBGEO_PLAIN_KERNELS=1 gives the same results for small inputs, slowly"
+        )
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines.append(engine)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(engine.get_function_address(ENTRY))
 
 
 def target_machine() -> llvm.TargetMachine:
@@ -78,7 +96,10 @@ def processor() -> tuple[str, str]:
     """Its name, and the features that kernels may use."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    features = llvm.get_host_cpu_features()
+    try:
+        features = llvm.get_host_cpu_features()
+    except RuntimeError:  # on Apple's processors, whose name tells them
+        return llvm.get_host_cpu_name(), ""
     if os.environ.get("HDBGEO_WITHOUT_AVX512") == "1":  # to measure what most processors would do
         features.update({name: False for name in features if name.startswith(_WIDE_FEATURES)})
     return llvm.get_host_cpu_name(), features.flatten()
@@ -91,18 +112,14 @@ def _folder() -> Path | None:
         return None
     key = _digest(*_TOOLS, repr((sys.version, llvmlite.__version__, processor())).encode())
     try:
-        base = Path(os.environ.get("HDBGEO_CACHE") or platformdirs.user_cache_dir("hdbgeo"))
+        base = Path(os.environ.get("HDBGEO_CACHE") or platformdirs.user_cache_dir("hdbgeo", False))
         if not base.is_absolute():  # no home: never make a folder called ~
             return None
         folder = base / key
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = folder.stat()
+        # The files are code that we run, so nobody else may be able to write them.
+        return folder if make_private_folder(folder) else None
     except (OSError, RuntimeError):
         return None
-    if not hasattr(os, "geteuid"):  # on Windows, the mode says nothing of other users
-        return folder
-    # The files are code that we run, so nobody else may be able to write them.
-    return folder if status.st_uid == os.geteuid() and not status.st_mode & 0o022 else None
 
 
 def _digest(*parts: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
@@ -19,7 +20,7 @@ from numba.extending import intrinsic, register_jitable
 from hdbgeo.native import cache, lowering
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False}
-_C_LIBRARY = {"asin", "sin", "sqrt", "rint", "floor", "memcpy", "memmove", "memset"}
+_RUNTIMES = re.compile(r"_?Py|NRT_|.*numba")  # of Python and of Numba
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -37,9 +38,8 @@ def object_code(
         )
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = cache.ENTRY
-    # A missing symbol would end the process at link time, without a word.
-    wanted = {f.name for f in module.functions if f.is_declaration and "llvm." not in f.name}
-    if wanted - _C_LIBRARY:
+    # Any function of the C library will do: LLVM brings in others on each system.
+    if wanted := [f.name for f in module.functions if f.is_declaration and _RUNTIMES.match(f.name)]:
         raise TypeError(f"{function.__name__} may raise or allocate: it calls {sorted(wanted)}")
     return cache.target_machine().emit_object(module)
 
