@@ -1,6 +1,8 @@
 """The options that commands share. Each is declared once, so it means the same everywhere."""
 
 import contextlib
+import glob
+import os
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -80,6 +82,19 @@ def _once(_context: click.Context, option: click.Parameter, values: tuple[str, .
     return values[0] if values else None
 
 
+def _expand(_context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The shells of Windows leave * and ? to the program."""
+    paths = []
+    for name in names:
+        if os.path.lexists(name) or not re.search(r"[*?]", name.removeprefix("\\\\?\\")):
+            paths.append(name)
+        elif found := glob.glob(name.replace("[", "[[]"), recursive=True):
+            paths += sorted(found)
+        else:
+            raise click.ClickException(f"no file matches {name}")
+    return tuple(paths)
+
+
 def column_option(section: str, name: str, help: str, metavar: str = "COL") -> Decorator:
     return option(section, name, metavar=metavar, multiple=True, callback=_once, help=help)
 
@@ -101,7 +116,9 @@ def several(*decorators: Decorator) -> Decorator:
     return apply
 
 
-inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", type=FILE)
+inputs = click.argument(
+    "inputs", nargs=-1, required=True, metavar="INPUT...", type=FILE, callback=_expand
+)
 tree_options = several(
     option(
         "Clustering",

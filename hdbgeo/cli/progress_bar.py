@@ -1,7 +1,6 @@
 """The bar that a terminal shows while a job runs."""
 
 import contextlib
-import os
 
 _WIDTH = 24
 _DELAY_S = 0.4
@@ -23,13 +22,14 @@ _SHARES = {
 
 
 def write(text: str) -> None:
-    with contextlib.suppress(OSError):  # nobody may be listening
-        os.write(2, text.encode(errors="backslashreplace"))
+    """In UTF-8. Unlike `os.write`, `open` converts that for a console of Windows."""
+    with contextlib.suppress(OSError), open(2, "wb", closefd=False) as errors:  # it may be closed
+        errors.write(text.encode(errors="backslashreplace"))
 
 
 class ProgressBar:
     def __init__(self, is_wanted: bool) -> None:
-        self._is_wanted, self._is_drawn, self._share = is_wanted, False, 0.0
+        self._is_wanted, self._drawn_width, self._share = is_wanted, 0, 0.0
 
     def advance(self, stage: str, share: float) -> None:
         start, end = _SHARES.get(stage, (self._share, self._share))
@@ -38,13 +38,15 @@ class ProgressBar:
     def draw(self, stage: str, elapsed: float) -> None:
         if self._is_wanted and elapsed > _DELAY_S:
             bar = ("#" * round(self._share * _WIDTH)).ljust(_WIDTH, "-")
-            write(f"\r[{bar}] {self._share:4.0%}  {stage}, {elapsed:.0f} s\x1b[K")
-            self._is_drawn = True
+            line = f"[{bar}] {self._share:4.0%}  {stage}, {elapsed:.0f} s".ljust(self._drawn_width)
+            write("\r" + line)
+            self._drawn_width = len(line)
 
     def clear(self) -> None:
-        if self._is_drawn:
-            write("\r\x1b[K")
-            self._is_drawn = False
+        """With spaces, since not every console knows escape codes."""
+        if self._drawn_width:
+            write("\r" + " " * self._drawn_width + "\r")
+            self._drawn_width = 0
 
     def finish(self) -> None:
         self._is_wanted = False
