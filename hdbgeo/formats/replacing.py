@@ -21,6 +21,7 @@ SUFFIX = ".hdbgeo-tmp"  # of what a later run may remove
 class Move(NamedTuple):
     path: str  # as the user named it
     aside: str
+    let_go: Callable[[], None]  # closes it, or on Windows nothing could replace it in turn
 
 
 @contextlib.contextmanager
@@ -56,9 +57,9 @@ def own_files(folder: str) -> list[str]:
 
 def move_all(moves: list[Move]) -> None:
     """If one fails, those before it are taken back, last first."""
-    for path, _ in moves:
-        with writing(path):
-            check_free(path)
+    for move in moves:
+        with writing(move.path):
+            check_free(move.path)
     undoing: list[tuple[str, Callable[[], None]]] = []
     with contextlib.ExitStack() as clearing:
         try:
@@ -71,8 +72,8 @@ def move_all(moves: list[Move]) -> None:
                 with writing(path, "take back the new"):
                     undo()
             raise
-        for _, aside in moves:
-            _remove_retired(aside + "-old")
+        for move in moves:
+            _remove_retired(move.aside + "-old")
 
 
 def _steps(
@@ -92,9 +93,10 @@ def _steps(
         try:
             os.link(target, kept)
         except OSError:  # not every file system has links
-            shutil.copy2(target, kept)
+            system.patiently(lambda: shutil.copy2(target, kept))
         way_back = partial(_replace, kept, target)
     _replace(aside, target)
+    move.let_go()
     yield way_back
 
 

@@ -33,7 +33,10 @@ class Staging:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._aside: dict[str, int] = {}  # each temporary path, and a descriptor that locks it
+        self._aside: list[str] = []
+        self._holders: dict[
+            str, int
+        ] = {}  # for each of those, a descriptor that marks it as in use
         self._moves: list[Move] = []
         self._spools: list[tuple[str, IO[bytes]]] = []  # what streams get after the durable file
         self._durable: str | None = None
@@ -48,7 +51,7 @@ class Staging:
     def __exit__(self, *_: object) -> None:
         """For a caller whose process goes on."""
         self.discard()
-        for descriptor in self._aside.values():
+        for descriptor in self._holders.values():
             os.close(descriptor)
 
     def hold(self, lock: contextlib.AbstractContextManager[None]) -> None:
@@ -101,12 +104,12 @@ class Staging:
                     yield file
                 return
             aside = self._reserve(path, False)
-            with open(self._aside[aside], "wb", closefd=False) as file:
+            with open(self._holders[aside], "wb", closefd=False) as file:
                 yield file
             if durable:
-                os.fsync(self._aside[aside])
+                os.fsync(self._holders[aside])
                 self._durable = path
-            self._moves.insert(0 if durable else len(self._moves), Move(path, aside))
+            self._moves.insert(0 if durable else len(self._moves), self._move(path, aside))
 
     def _spool(self, path: str) -> BinaryIO:
         """The writer may close what it gets."""
@@ -129,13 +132,11 @@ class Staging:
             with open(os.path.join(aside, MANIFEST), "w") as manifest:
                 json.dump({"files": names}, manifest)
             own_files(path)
-            self._moves.append(Move(path, aside))
+            self._moves.append(self._move(path, aside))
 
     def commit(self) -> None:
         with self._lock:
             move_all(self._moves)
-            for _, aside in self._moves:  # on Windows, the next job could not replace an open file
-                os.close(self._aside.pop(aside))
             self._moves.clear()
             self._held.close()
         for path, spool in self._spools:  # without the lock: a pipe may block for any time
@@ -156,14 +157,19 @@ class Staging:
         target = os.path.realpath(path)
         aside = f"{_prefix(target)}{os.urandom(4).hex()}{SUFFIX}"
         with self._lock:
-            self._aside[aside] = system.create_held(aside, is_folder, like=target)
+            self._holders[aside] = system.create_held(aside, is_folder, like=target)
+            self._aside.append(aside)
         return aside
 
     def _release(self, aside: str) -> None:
         """For one that no thread is writing to."""
         with self._lock:
             remove_aside(aside)
-            os.close(self._aside.pop(aside))
+            self._aside.remove(aside)
+            os.close(self._holders.pop(aside))
+
+    def _move(self, path: str, aside: str) -> Move:
+        return Move(path, aside, lambda: os.close(self._holders.pop(aside)))
 
     def _check_names_differ(self, paths: list[str]) -> None:
         """Only the file system knows whether it takes New.csv and new.csv for one, so try them."""
