@@ -23,8 +23,10 @@ _USABLE_MEMORY = 0.8  # of its limit, Dask pauses a worker; and at 0.95 it kills
 _SETTINGS = {
     "distributed.diagnostics.nvml": False,
     "distributed.worker.profile.enabled": False,
+    "distributed.worker.use-file-locking": False,  # on Windows, its files would outlast the run
     "logging.distributed": "critical",
 }
+_nannies: list[Any] = []  # each restarts a local worker that dies
 
 
 class ClusterError(HdbgeoError):
@@ -137,7 +139,7 @@ def connect(address: str, workers: int | None, scratch: str) -> Iterator[DaskPoo
 def _local_cluster(workers: int, scratch: str) -> Any:
     # multiprocessing's tracker frees the semaphores of killed workers, and need not say so.
     os.environ["PYTHONWARNINGS"] = "ignore"
-    return distributed.LocalCluster(
+    cluster = distributed.LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
@@ -146,10 +148,17 @@ def _local_cluster(workers: int, scratch: str) -> Any:
         local_directory=scratch,
         silence_logs=logging.CRITICAL,
     )
+    _nannies.extend(cluster.workers.values())
+    return cluster
 
 
 def kill_local_workers() -> None:
     """They hold nothing, and a polite end takes seconds."""
     logging.disable()
-    for child in multiprocessing.active_children():
+    for nanny in _nannies:
+        nanny.close_gracefully()
+    children = multiprocessing.active_children()
+    for child in children:
         child.kill()
+    for child in children:  # on Windows, their files cannot be removed until they are gone
+        child.join(_PATIENCE_S)

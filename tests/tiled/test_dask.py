@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from benchmarks.ride_log import ride_log
 from hdbgeo.tiled.dask_pool import DaskPool
 from hdbgeo.version import VERSION
 from tests.places import SAMPLE
-from tests.program import COMMAND, hdbgeo
+from tests.program import COMMAND, hdbgeo, press_ctrl_c, start_job
 
 DASK = [sys.executable, "-m", "dask"]
 
@@ -105,10 +104,10 @@ def test_a_local_cluster_keeps_earlier_output_and_other_peoples_files(rides):
     local = ["--scheduler", "local", "--threads", "2", "-o", "labeled"]
     assert hdbgeo(*rides, *local).stderr == ""
     before = sorted(os.listdir("labeled"))
-    with subprocess.Popen([*COMMAND, *rides, *local], stderr=subprocess.PIPE) as job:
+    with start_job(*rides, *local, stderr=subprocess.PIPE) as job:
         wait_for(scratch_files)
-        job.terminate()
-        assert job.wait(30) == 128 + signal.SIGTERM and job.stderr.read() == b""
+        press_ctrl_c(job)
+        assert job.wait(30) == 130 and job.stderr.read() == b""
     assert sorted(os.listdir()) == ["labeled", "rides"] and sorted(os.listdir("labeled")) == before
 
     hdbgeo("cluster", SAMPLE / "pickups.csv", "--algorithm", "dbscan-star", *local)
