@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -14,27 +15,31 @@ from hdbgeo.cli.group import hdbgeo as group
 from hdbgeo.formats.names import EXTENSIONS
 from hdbgeo.render import KINDS
 from tests.places import ROOT, SAMPLE
+from tests.program import not_on_windows
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GIVEN = "lat, lon = [47.0] * 5, [8.0] * 5\n"
 RUNNERS = {"sh": (["bash", "-euc"], ""), "python": ([sys.executable, "-c"], GIVEN)}
+MARKS = {"sh": not_on_windows("bash")}
 
 
 def examples(page, language):
-    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M))
+    return "\n".join(
+        re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+    )
 
 
 @pytest.mark.parametrize(
     ("page", "language"),
     [
-        pytest.param(p, lang, id=f"{p.name}-{lang}")
+        pytest.param(p, lang, id=f"{p.name}-{lang}", marks=MARKS.get(lang, ()))
         for p in PAGES
         for lang in RUNNERS
         if examples(p, lang)
     ],
 )
 def test_examples_run(page, language):
-    os.symlink(SAMPLE, "sample_data")
+    shutil.copytree(SAMPLE, "sample_data")
     runner, given = RUNNERS[language]
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
@@ -46,16 +51,18 @@ def test_examples_run(page, language):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)(?:#([\w-]+))?', page.read_text()):
+    for target, anchor in re.findall(
+        r'(?:\]\(|src=")([\w./-]+)(?:#([\w-]+))?', page.read_text("utf-8")
+    ):
         assert (page.parent / target).exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
 def test_every_option_format_and_name_is_documented():
     def undocumented(page, names):
-        text = (ROOT / "docs" / page).read_text()
+        text = (ROOT / "docs" / page).read_text("utf-8")
         return [
             name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
         ]

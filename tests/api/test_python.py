@@ -155,7 +155,9 @@ def test_threads_and_forks():
     expected = list(map(count_clusters, range(3)))
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(count_clusters, range(3))) == expected
-    with multiprocessing.get_context("fork").Pool(2) as pool:
+    with multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork").Pool(
+        2
+    ) as pool:
         assert pool.map_async(count_clusters, range(3)).get(120) == expected
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 import hdbgeo as library
 from tests.places import SAMPLE, along_parallel
-from tests.program import COMMAND, csv_rows, features, hdbgeo, properties, write_csv
+from tests.program import COMMAND, csv_rows, features, hdbgeo, not_on_windows, properties, write_csv
 
 PICKUPS = SAMPLE / "pickups.csv"
 
@@ -156,7 +155,7 @@ def test_sweep():
 
 
 def on_a_terminal(*arguments, **settings):
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     process = subprocess.Popen(
         [*COMMAND, *map(str, arguments)], stdout=terminal, stderr=terminal, **settings
     )
@@ -164,6 +163,7 @@ def on_a_terminal(*arguments, **settings):
     return process, open(screen, "rb", 0)
 
 
+@not_on_windows("pseudo-terminals")
 def test_a_terminal_gets_a_table_and_a_progress_bar():
     process, screen = on_a_terminal("sweep", "-", stdin=subprocess.PIPE)
     with process, screen:

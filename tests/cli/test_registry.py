@@ -1,4 +1,3 @@
-import fcntl
 import json
 import os
 import subprocess
@@ -10,7 +9,7 @@ import pytest
 
 from benchmarks.quality import share_keeping_ids
 from tests.places import along_parallel
-from tests.program import COMMAND, csv_rows, features, hdbgeo, properties, write_csv
+from tests.program import COMMAND, FAILING_DEVICE, csv_rows, features, hdbgeo, properties, write_csv
 from tests.reference import haversine
 
 REGISTRY = Path("stops.geojson")
@@ -122,17 +121,22 @@ def test_cluster_takes_the_days_from_the_rows():
     assert "need --registry" in hdbgeo("cluster", "in.csv", "--date", "2026-01-01", status=2).stderr
 
 
-def test_a_lock_on_the_folder_holds_nothing_up_and_ours_is_gone_afterwards():
+def test_a_lock_on_the_folder_holds_nothing_up():
+    fcntl = pytest.importorskip("fcntl", reason="Windows has no flock")
     folder = os.open(".", os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)
     assert ids_of((0, 9)) == [1]
     os.close(folder)
-    hdbgeo(*day((50, 7), date=2), "-o", "/dev/full", status=1)
+
+
+def test_our_lock_is_gone_afterwards():
+    assert ids_of((0, 9)) == [1]
+    hdbgeo(*day((50, 7), date=2), "-o", FAILING_DEVICE, status=1)
     assert sorted(os.listdir()) == ["day.csv", REGISTRY.name]
 
 
 def test_no_id_is_printed_that_the_registry_does_not_get():
-    done = hdbgeo(*day((0, 9)), "--centroids", "-", "-o", "/dev/full", status=1)
+    done = hdbgeo(*day((0, 9)), "--centroids", "-", "-o", FAILING_DEVICE, status=1)
     assert done.stdout == b"" and not REGISTRY.exists()
 
 
@@ -164,7 +168,7 @@ def test_a_damaged_registry_is_refused_and_kept(damage, cause):
 def test_a_failed_run_leaves_the_registry_untouched():
     ids_of((0, 9))
     before = REGISTRY.read_bytes()
-    hdbgeo(*day((50, 7)), "-o", "/dev/full", status=1)
+    hdbgeo(*day((50, 7)), "-o", FAILING_DEVICE, status=1)
     assert REGISTRY.read_bytes() == before
 
 

@@ -21,7 +21,7 @@ from hdbgeo import InputError
 from hdbgeo.formats.read import content as container
 from hdbgeo.formats.read import markup
 from tests.formats.files import advice, positions, read, write
-from tests.program import features
+from tests.program import features, link
 
 A, B, C = (38.7139, -9.1394), (38.7075, -9.1364), (38.6979, -9.2065)
 
@@ -46,8 +46,8 @@ def test_a_folder_gives_all_its_parquet_files_however_named_or_linked():
     parquet_at("rides/a.parquet.gzip", A)
     parquet_at("rides/b", B)
     parquet_at("elsewhere/c.snappy.parquet", C)
-    os.symlink("../elsewhere", "rides/day=3")
-    os.symlink(".", "rides/loop")
+    link("../elsewhere", "rides/day=3")
+    link(".", "rides/loop")
     Path("rides/README.md").write_text("notes")
     log = read(Path("rides"))
     assert positions(log) == [A, B, C] and log.table["day"].to_pylist() == [None, None, "3"]

@@ -9,6 +9,7 @@ import pytest
 
 from tests.native.modes import needs_compiler
 from tests.places import ROOT
+from tests.program import BARE_ENVIRONMENT
 
 pytestmark = needs_compiler
 
@@ -46,7 +47,7 @@ def package(in_an_empty_folder):
 
 
 def python(script, cache="cache", **environment):
-    environment["HDBGEO_CACHE"] = str(Path(cache).absolute())
+    environment |= BARE_ENVIRONMENT | {"HDBGEO_CACHE": str(Path(cache).absolute())}
     done = subprocess.run(
         [sys.executable, "-Bc", script], env=environment, capture_output=True, text=True
     )

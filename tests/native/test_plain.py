@@ -11,6 +11,7 @@ from hdbgeo.native import lanes, plain
 from hdbgeo.native.kernel import kernel
 from tests.native.modes import needs_compiler
 from tests.places import ROOT, SAMPLE, all_of, around, scatter
+from tests.program import BARE_ENVIRONMENT
 from tests.program import hdbgeo as run
 
 
@@ -88,8 +89,14 @@ def test_results_are_the_same_to_the_bit(both_ways, spread, parameters):
 @needs_compiler
 @pytest.mark.parametrize("switch", ["HDBGEO_PLAIN_KERNELS", "NUMBA_DISABLE_JIT"])
 def test_the_command_reads_and_writes_the_same_without_compiling(switch, tmp_path):
-    environment = {switch: "1", "HDBGEO_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
-    (tmp_path / "quoted.csv").write_text('lat,lon,n,note\n1.5,2,-0,"é, ""b"""\n1.5,2,7,c\n')
+    environment = BARE_ENVIRONMENT | {
+        switch: "1",
+        "HDBGEO_CACHE": str(tmp_path / "cache"),
+        "PYTHONPATH": str(ROOT),
+    }
+    (tmp_path / "quoted.csv").write_text(
+        'lat,lon,n,note\n1.5,2,-0,"é, ""b"""\n1.5,2,7,c\n', "utf-8"
+    )
     run("cluster", SAMPLE / "pickups.csv", "-o", "points.geojson")
     for source in "points.geojson", "quoted.csv":
         arguments = "cluster", source, "-o", "-"

@@ -1,0 +1,93 @@
+"""Cached code is linked with what each system has, and comes from nobody else."""
+
+import math
+import os
+from pathlib import Path
+
+import llvmlite.binding as llvm
+import numpy as np
+import pytest
+
+from hdbgeo.errors import HdbgeoError
+from hdbgeo.native import cache
+from hdbgeo.native.kernel import kernel
+from hdbgeo.native.symbols import wanted_symbols
+from hdbgeo.system import make_private_folder
+from tests.native.modes import needs_compiler
+from tests.program import WINDOWS
+
+CALLS = """
+declare i64 @labs(i64)
+declare i64 @%s(i64)
+@table = constant [1 x i64] [i64 7]
+define i64 @hdbgeo_entry(i64 %%words) {
+  %%one = call i64 @labs(i64 %%words)
+  %%other = call i64 @%s(i64 %%one)
+  ret i64 %%other
+}
+"""
+
+
+def calling(name):
+    return llvm.parse_assembly(CALLS % (name, name))
+
+
+@pytest.mark.parametrize("system", ["apple-darwin", "pc-windows-msvc-elf", "unknown-linux-gnu"])
+def test_the_symbols_of_each_systems_object_code(system):
+    cache.processor()
+    processor = llvm.get_process_triple().partition("-")[0]
+    target = llvm.Target.from_triple(f"{processor}-{system}")
+    machine = target.create_target_machine(codemodel="large", jit=True)
+    code = machine.emit_object(calling("memset_pattern16"))
+    assert code.startswith(b"\x7fELF") == (system != "apple-darwin")
+    assert wanted_symbols(code) == {"labs", "memset_pattern16"}
+
+
+def test_a_missing_symbol_is_named():
+    code = cache.target_machine().emit_object(calling("not_in_any_library"))
+    with pytest.raises(HdbgeoError, match=r"lacks the symbol not_in_any_library\. .*PLAIN_KERNELS"):
+        cache.load("example", "a missing symbol", lambda: code)
+
+
+@needs_compiler
+def test_a_kernel_may_call_any_c_function_and_gets_pythons_own():
+    @kernel
+    def apply(values):
+        for row in range(len(values)):
+            values[row] = math.asin(math.tanh(values[row]))
+
+    values = np.linspace(-2, 2, 10_000)
+    expected = [math.asin(math.tanh(value)) for value in values]
+    apply(values)
+    assert values.tolist() == expected
+
+
+@needs_compiler
+def test_a_kernel_may_not_raise():
+    @kernel
+    def checked(count):
+        if count < 0:
+            raise ValueError("negative")
+
+    with pytest.raises(TypeError, match="may raise or allocate"):
+        checked(1)
+
+
+def let_everybody_write(folder):
+    if not WINDOWS:
+        return os.chmod(folder, 0o777)
+    import win32security as security
+
+    everybody = security.ConvertStringSecurityDescriptorToSecurityDescriptor(
+        "D:(A;OICI;FA;;;WD)", security.SDDL_REVISION_1
+    )
+    return security.SetFileSecurity(str(folder), security.DACL_SECURITY_INFORMATION, everybody)
+
+
+def test_a_cache_that_others_can_write_is_not_used(monkeypatch):
+    let_everybody_write(Path.cwd())
+    monkeypatch.setenv("HDBGEO_CACHE", os.getcwd())
+    folder = cache._folder.__wrapped__()
+    assert folder.parent == Path.cwd() and make_private_folder(folder)
+    let_everybody_write(folder)
+    assert cache._folder.__wrapped__() is None
