@@ -3,8 +3,8 @@ BIN := .venv/bin
 VENDOR := hdbgeo/render/map/vendor
 VENDORED := maplibre-gl.js maplibre-gl.css LICENSE.txt
 
-.PHONY: demo test lint lint-page vendor bench pictures fuzz clean
-.PRECIOUS: .venv/%.installed
+.PHONY: demo test test-windows test-windows-briefly test-arm lint lint-page vendor bench pictures fuzz clean
+.PRECIOUS: .venv/%.installed .platforms/%/installed
 
 demo: .venv/all.installed
 	mkdir -p demo
@@ -17,10 +17,24 @@ test: .venv/test.installed
 	$(BIN)/pytest -n auto --maxprocesses 4
 	HDBGEO_PLAIN_KERNELS=1 $(BIN)/pytest -n auto --maxprocesses 4 tests/core tests/stops
 
+# Other platforms, emulated. Each also has to write the same bytes as this one.
+WINDOWS_TESTS ?= tests
+test-windows: .platforms/windows/installed
+	HDBGEO_TEST_PLATFORM=windows $(BIN)/pytest tests/system/test_same_bytes.py
+	.ci/python-on windows -m pytest -n 2 $(WINDOWS_TESTS)
+
+test-windows-briefly:
+	$(MAKE) test-windows WINDOWS_TESTS="tests/system tests/times tests/core/test_cases.py"
+
+test-arm: .platforms/arm/installed
+	HDBGEO_TEST_PLATFORM=arm $(BIN)/pytest tests/system/test_same_bytes.py -k cluster
+	.ci/python-on arm -m pytest tests/core tests/stops
+
 lint: .venv/lint.installed lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports --no-cache
 
 lint-page: node_modules/.installed
@@ -42,13 +56,17 @@ fuzz: .venv/fuzz.installed
 	$(BIN)/python -m tests.formats.fuzz -max_total_time=300
 
 clean:
-	rm -rf .venv node_modules demo benchmarks/.data
+	rm -rf .venv .platforms node_modules demo benchmarks/.data
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+.platforms/%/installed: .venv/platforms.installed .ci/install-platform
+	.ci/install-platform $*
 	touch $@
 
 node_modules/.installed: package-lock.json
