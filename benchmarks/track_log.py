@@ -1,14 +1,17 @@
 """Generates the tracks of vehicles whose stays are known. Places are metres east and north."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from benchmarks.ride_log import to_lat_lon
 from hdbgeo.tracks.records import Fixes
 
 ORIGIN = 51.5366, 9.9268
 CRUISE_M_S, ACCELERATION_M_S2 = 10.0, 1.0
+FIXES_PER_ROUND, _INTERVAL_S, _LINES, _ROUNDS_PER_LINE = 500, 10, 250, 8
 
 
 class Journey(NamedTuple):
@@ -87,3 +90,41 @@ def van_rounds(seed=0, days=5, count=12):
             calls.append((*rng.normal(address, 4), rng.integers(420, 900)))
         calls.append((*rng.normal(places[0], 4), 12 * 3600))
     return journey(calls), places
+
+
+def fleet_log(buses, number=0):
+    """A city's buses in order of time, each on the `number`th round of its line.
+
+    Logs with successive numbers continue one another, so every bus is in each of them.
+    """
+    rng, bus = np.random.default_rng(number), np.arange(buses)
+    rounds = _city_rounds()[bus % _LINES, rng.integers(0, _ROUNDS_PER_LINE, buses)]
+    east, north, speed = rounds.transpose(1, 2, 0).reshape(3, -1)
+    lat, lon = to_lat_lon(*rng.normal([east, north], 2.0), ORIGIN)
+    tick = np.repeat(np.arange(FIXES_PER_ROUND) + number * FIXES_PER_ROUND, buses)
+    names = pa.array([f"bus {one}" for one in bus])
+    return pa.table({
+        "vehicle_id": names.take(np.tile(bus, FIXES_PER_ROUND)),
+        "time": pa.array(1_772_431_200 + tick * _INTERVAL_S, pa.timestamp("s", "UTC")),
+        "lat": lat.round(6),
+        "lon": lon.round(6),
+        "speed": (speed * 3.6).round(1).astype(np.float32),
+    })  # fmt: skip
+
+
+@cache
+def _city_rounds():
+    """East, north and speed at each fix of some rounds of each line, out and back."""
+    rng = np.random.default_rng(0)
+    rounds = np.empty((_LINES, _ROUNDS_PER_LINE, 3, FIXES_PER_ROUND))
+    for line in rounds:
+        stops = np.cumsum(rng.uniform(300, 600, 25))
+        lights = rng.choice(stops[1:], 8, replace=False) - 150
+        start, way = rng.uniform(-15e3, 15e3, 2) @ [1, 1j], np.exp(2j * np.pi * rng.random())
+        for one in line:
+            out, back = (bus_run(rng, stops, lights, side) for side in (1, -1))
+            east, north, speed, _ = journey([*out, *back, (*out[0][:2], 3600)])
+            at = np.arange(FIXES_PER_ROUND) * _INTERVAL_S
+            places = start + way * (east[at] + 1j * north[at])
+            one[:] = places.real, places.imag, speed[at]
+    return rounds
