@@ -22,7 +22,7 @@ _PLAIN_TIME = re.compile(
     "time|timestamp|datetime|date|ts|t|tst|when|utc|gps|fix|recorded|at|on|hour|stamp"
 )
 _DATE_AND_CLOCK = re.compile(r"\d[-/.]\d+[ T]\d\d?:\d\d")
-_MOST_UNNAMED, _HEAD_ROWS = 100, 20_000
+_MOST_UNNAMED, HEAD_ROWS = 100, 20_000
 _ID = "(?: ?(?:id|ids|no|nr|num|number|ref|code|name|label|key|identifier))*"
 # From the surest on.
 _VEHICLES = (
@@ -116,7 +116,7 @@ def find_vehicle(table: pa.Table, columns: list[Column], named: str | None) -> C
 def track_id(table: pa.Table, columns: list[Column]) -> Column | None:
     """It may tell tracks apart where no column names a vehicle, unless it numbers the rows."""
     for column in _named_like(table, columns, _TRACKS):
-        head = text_of(column._replace(values=column.values[:_HEAD_ROWS]))
+        head = text_of(column._replace(values=column.values[:HEAD_ROWS]))
         if len(head.unique()) < len(head):
             return column
     return None

@@ -14,6 +14,8 @@ from hdbgeo.tables.numbers import doubtful_mark, read_numbers
 from hdbgeo.tables.text import text_of
 from hdbgeo.tables.typed import Cells, classify
 
+FIRST_ROWS = 20
+
 
 def read_weights(table: pa.Table, name: str, decimal: str | None) -> Floats:
     """NaN where a weight is not a whole number of 1 or more."""
@@ -27,13 +29,13 @@ def read_weights(table: pa.Table, name: str, decimal: str | None) -> Floats:
 
 
 def refuse_doubtful_thousands(table: pa.Table, column: Column) -> None:
-    """A point can set off thousands only in a file with decimal commas."""
+    """A point can set off thousands only in a file with decimal commas, as its first rows show."""
     if "string" not in str(column.field.type):
         return
     column = Column(field_of(column.name, Kind.CELL), text_of(column))
     if classify(column.values) <= Cells.INTEGERS:
         return
-    cells = (cell for other in columns_of(table[:20]) for cell in sample(other))
+    cells = (cell for other in columns_of(table[:FIRST_ROWS]) for cell in sample(other))
     has_commas = any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells)
     pattern = rf"^\s*[1-9]\d?\d?[,{'.' * has_commas}]\d{{3}}\s*$"
     doubtful = column.values.filter(pc.match_substring_regex(column.values, pattern))
