@@ -7,10 +7,10 @@ bucket about as often as a member of either is a member of both.
 import numpy as np
 from numpy.typing import NDArray
 
-from hdbgeo.arrays import Floats
+from hdbgeo.arrays import Floats, Int64s
 
 Hashes = NDArray[np.uint64]
-_BUCKETS = 32
+BUCKETS = 32
 _EMPTY = np.iinfo(np.uint64).max
 
 
@@ -26,9 +26,13 @@ def hashes(*columns: Floats) -> Hashes:
     return mixed
 
 
+def buckets_of(rows: Hashes) -> Int64s:
+    return (rows % np.uint64(BUCKETS)).astype(np.int64)
+
+
 def sketch(rows: Hashes) -> str:
-    lowest = np.full(_BUCKETS, _EMPTY, np.uint64)
-    np.minimum.at(lowest, (rows % np.uint64(_BUCKETS)).astype(np.intp), rows)
+    lowest = np.full(BUCKETS, _EMPTY, np.uint64)
+    np.minimum.at(lowest, buckets_of(rows), rows)
     marks = np.where(lowest == _EMPTY, 0, 1 + (lowest >> np.uint64(8)) % np.uint64(255))
     return marks.astype(np.uint8).tobytes().hex()
 
