@@ -9,7 +9,10 @@ from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.levels import SPHERE, STEP_M, Scale, level_of
 from hdbgeo.core.sphere import embed
 from hdbgeo.native.kernel import kernel
+from hdbgeo.native.threads import spans
 from hdbgeo.stops.snap import nearest_rows
+
+_POINTS_AT_ONCE = 1 << 20  # bounds the memory for their vectors
 
 
 class Placement(NamedTuple):
@@ -69,9 +72,13 @@ def walks_m(
     lat: Floats, lon: Floats, stop_of: Int32s, stop_lat: Floats, stop_lon: Floats
 ) -> Floats:
     """From each position to its stop; NaN where it has none."""
-    levels = np.empty(len(lat))
-    _levels.over(len(lat), embed(lat, lon), stop_of, embed(stop_lat, stop_lon), SPHERE, levels)
-    return levels / round(1 / STEP_M)
+    levels, stops = np.empty(len(lat)), embed(stop_lat, stop_lon)
+    for start, stop in spans(len(lat), _POINTS_AT_ONCE):
+        some = slice(start, stop)
+        points = embed(lat[some], lon[some])
+        _levels.over(stop - start, points, stop_of[some], stops, SPHERE, levels[some])
+    levels /= round(1 / STEP_M)
+    return levels
 
 
 @kernel

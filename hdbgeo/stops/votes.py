@@ -2,18 +2,25 @@
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.arrays import Floats, Int64s, Integers
 
 
-def commonest_codes(
-    stop_of: Int32s, stops: int, codes: Int32s | Int64s, weights: Floats | Int64s | None
-) -> Int64s:
-    """Negative codes do not count, and of equally common ones the lowest wins. -1 is none."""
+def tally_codes(
+    stop_of: Integers, codes: Integers, weights: Floats | Int64s | None
+) -> tuple[Int64s, Int64s, Floats]:
+    """Each pair of a stop and a code, in order, with its votes. Negative ones do not count."""
     counts, width = (stop_of >= 0) & (codes >= 0), int(codes.max(initial=0)) + 1
     keys = stop_of[counts].astype(np.int64) * width + codes[counts]
     pairs, index = np.unique(keys, return_inverse=True)
     votes = np.bincount(index, None if weights is None else weights[counts], len(pairs))
-    pairs = pairs[np.lexsort((-pairs, votes))]
-    winner = np.full(stops, -1)
-    winner[pairs // width] = pairs % width  # the last, and so the commonest, stays
+    return pairs // width, pairs % width, votes.astype(float)
+
+
+def commonest_codes(
+    stop_of: Integers, stops: int, codes: Integers, weights: Floats | Int64s | None
+) -> Int64s:
+    """Of equally common codes the lowest wins. -1 is none."""
+    stop, code, votes = tally_codes(stop_of, codes, weights)
+    order, winner = np.lexsort((-code, votes)), np.full(stops, -1)
+    winner[stop[order]] = code[order]  # the last, and so the commonest, stays
     return winner
