@@ -1,5 +1,6 @@
 """From observations and parameters to the result. The commands, Python and Dask all come here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from hdbgeo.core.algorithms import label_without_tree
 from hdbgeo.core.cloud import Cloud
 from hdbgeo.core.clustertree import ClusterTree, Labels, build_cluster_tree
 from hdbgeo.core.numbering import count_members
-from hdbgeo.errors import ParameterError, Warn
+from hdbgeo.errors import ParameterError, Warn, ignore
 from hdbgeo.native.progress import announce
 from hdbgeo.observations import Observations
 from hdbgeo.parameters import Parameters
@@ -95,6 +96,13 @@ def find_clusters(
     tree = build_cluster_tree(cloud, parameters.as_hybrid())
     result = select_clusters(observations, tree, parameters)
     return result if keep_tree and parameters.algorithm == "hdbscan" else replace(result, tree=None)
+
+
+Cluster = Callable[[Cloud, Parameters], Result]  # here, or on the tiles of a Dask run
+
+
+def cluster_here(cloud: Cloud, parameters: Parameters) -> Result:
+    return find_clusters(Observations(cloud), parameters, ignore)
 
 
 def check_grid(cloud: Cloud, parameters: Parameters, warn: Warn) -> None:

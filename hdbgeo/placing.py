@@ -6,11 +6,9 @@ from hdbgeo.arrays import Bools
 from hdbgeo.core.cloud import Cloud, on_sphere
 from hdbgeo.core.levels import STEP_M
 from hdbgeo.core.thinning import thin
-from hdbgeo.errors import ignore
 from hdbgeo.native.progress import announce
-from hdbgeo.observations import Observations
 from hdbgeo.parameters import DEFAULT_EPS_M, Parameters, check_parameters
-from hdbgeo.pipeline import STRAGGLER_PROBABILITY, Result, find_clusters
+from hdbgeo.pipeline import STRAGGLER_PROBABILITY, Cluster, Result, cluster_here
 from hdbgeo.stops.candidates import DECIMALS, STOP_RADIUS_M, Candidates, busy_places, group_codes
 from hdbgeo.stops.confidence import confidence
 from hdbgeo.stops.placement import Placement, part_of, walks_m
@@ -30,8 +28,10 @@ def clustering_for(cloud: Cloud, settings: StopSettings) -> Parameters:
     return check_parameters(min_pts=settings.min_pts, eps=f"{eps}m", max_eps=ceiling)
 
 
-def place_stops(cloud: Cloud, settings: StopSettings, parameters: Parameters) -> Placement:
-    result = find_clusters(Observations(cloud), parameters, ignore)
+def place_stops(
+    cloud: Cloud, settings: StopSettings, parameters: Parameters, cluster: Cluster = cluster_here
+) -> Placement:
+    result = cluster(cloud, parameters)
     candidates = _candidates(result, settings)
     announce("placing")
     places = on_sphere(candidates.lat, candidates.lon, groups=candidates.group)
@@ -39,7 +39,9 @@ def place_stops(cloud: Cloud, settings: StopSettings, parameters: Parameters) ->
     stops = candidates.only(kept)
 
     reach_m = settings.max_walk - STEP_M  # so that rounding cannot carry a walk over the limit
-    placed = _with_members(result, stops, reach_m).with_strays(cloud, reach_m)
+    placed = _with_members(result, stops, reach_m)
+    del result  # its scores take as much memory as the positions
+    placed = placed.with_strays(cloud, reach_m)
     is_stop = placed.totals(cloud.weights) >= settings.min_pts
     placed = _without(placed, ~is_stop, cloud, reach_m)
 
