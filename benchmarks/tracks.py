@@ -28,7 +28,7 @@ def city(name):
 
 def figures(fixes, stops):
     settings = StopSettings()
-    found = place_stops(fixes, find_stays(fixes, settings, ignore), settings)
+    found = place_stops(find_stays(fixes, settings, ignore), settings)
     return score(found.lat, found.lon, stops)
 
 

@@ -16,14 +16,15 @@ from hdbgeo.known.reading import AS_SURVEYED, listed_in, read_known, stop_file_o
 from hdbgeo.known.records import Listed
 from hdbgeo.log.assembly import Log, assemble, review
 from hdbgeo.log.rows import rows_layer
+from hdbgeo.log.spread import whole_log
 from hdbgeo.network import tables
 from hdbgeo.network.finding import find_network, interpret
 from hdbgeo.network.identity import identify
 from hdbgeo.network.stops import Network, row_columns
+from hdbgeo.network.tracking import find_halts, stay_times
 from hdbgeo.reading import ColumnOptions, ReadOptions
 from hdbgeo.stops.settings import StopSettings, check_settings
 from hdbgeo.stops.table import Findings
-from hdbgeo.tracks import stays
 from hdbgeo.wording import counted
 
 
@@ -33,8 +34,8 @@ class Stops:
     A table that the log cannot give, such as the flows of pick-ups, is None.
     """
 
-    def __init__(self, network: Network, found: Findings, frame: Any) -> None:
-        self._network, self._found, self._frame = network, found, frame
+    def __init__(self, network: Network, found: Findings, log: Log, frame: Any) -> None:
+        self._network, self._found, self._log, self._frame = network, found, log, frame
         self._ids = found.ids()["stop_id"]
         self.kind: str = network.kind
         self.registry: dict[str, Any] | None = found.registry  # what the run did to it
@@ -54,10 +55,10 @@ class Stops:
 
     @cached_property
     def rows(self) -> Any:
-        columns = row_columns(self._network, self._ids)
+        columns = row_columns(self._network.log.parts[0], self._network.ends, self._ids)
         if self._frame is not None:
             return with_results(self._frame, columns)
-        return frame_like(None, geometry_as_columns(rows_layer("", self._network.log, columns)))
+        return frame_like(None, geometry_as_columns(rows_layer("", self._log, columns)))
 
     @cached_property
     def stays(self) -> Any:
@@ -101,10 +102,11 @@ def find_stops(
         keeper = keeper_for(registry, staging, date, replace, warn)
         listed = None if known is None else _known(known, warn)
         log, frame = _load(source, reading, warn)
-        network = find_network(log, interpret(log, reading.kind, columns, warn), settings, warn)
+        whole = whole_log(log)
+        network = find_network(whole, interpret(whole, reading.kind, columns, warn), settings, warn)
         network, found = identify(network, listed, keeper, columns, reading.decimal, warn)
         staging.commit()
-        return Stops(network, found, frame)
+        return Stops(network, found, log, frame)
 
 
 def find_stays(source: Any, *, threads: int | None = None, **options: Any) -> Any:
@@ -112,12 +114,12 @@ def find_stays(source: Any, *, threads: int | None = None, **options: Any) -> An
     reading, columns, settings = _checked(options | {"kind": "tracks"})
     with calling(threads) as warn:
         log, frame = _load(source, reading, warn)
-        meaning = interpret(log, "tracks", columns, warn)
-        tracks = meaning.tracks
-        assert tracks
-        found = stays.find_stays(tracks.fixes, settings, warn)
-    start, end = tracks.times.at(found.first_row), tracks.times.at(found.last_row)
-    return frame_like(frame, tables.stay_table(found, start, end, meaning.vehicles))
+        whole = whole_log(log)
+        meaning = interpret(whole, "tracks", columns, warn)
+        assert meaning.tracks
+        stays = find_halts(whole, meaning.tracks, settings, warn).stays
+    vehicles = meaning.vehicles and meaning.vehicles.at(whole.parts, stays.first_row)
+    return frame_like(frame, tables.stay_table(stays, *stay_times(whole, stays), vehicles))
 
 
 def _checked(options: dict[str, Any]) -> tuple[ReadOptions, ColumnOptions, StopSettings]:

@@ -8,6 +8,7 @@ from hdbgeo.cli import options as shared
 from hdbgeo.cli.options import FILE, Length, column_option, option
 from hdbgeo.cli.outputs import file_option, outputs_from, shared_outputs
 from hdbgeo.cli.process import run_job
+from hdbgeo.errors import require_extra
 from hdbgeo.reading import KINDS, ColumnOptions
 from hdbgeo.stops.settings import StopSettings, check_settings
 
@@ -21,6 +22,7 @@ Examples:
   hdbgeo stops trips.parquet --spacing 200m --max-walk 200m --stops net.gpkg --flows net.gpkg
   hdbgeo stops tracks.csv --min-stay 5min --stops places.csv --stays stays.csv
   hdbgeo stops tracks.csv --known gtfs.zip --stops audit.csv
+  hdbgeo stops tracks/ --scheduler local --stops stops.parquet -o labeled/
 """
 
 
@@ -81,6 +83,7 @@ Examples:
 @file_option("--counts", help="Visits by stop, day and hour.")
 @file_option("--stays", help="For tracks: each vehicle's stays.")
 @shared_outputs
+@option("Running", "--scheduler", metavar="ADDRESS|local", help="Run on Dask.")
 @shared.running_options
 def stops(**options: Any) -> None:
     """Find the stops in a log of pick-ups, trips or raw tracks.
@@ -97,8 +100,15 @@ def stops(**options: Any) -> None:
     columns = ColumnOptions.from_keywords(options)
 
     def work(job: "Job") -> None:
-        from hdbgeo.jobs.stops import stops
+        from hdbgeo.jobs.stops import Request, stops
 
-        stops(job, columns, settings, options["known"], outputs_from(options, "stops"))
+        request = Request(columns, settings, options["known"], outputs_from(options, "stops"))
+        if options["scheduler"]:
+            require_extra("distributed", "dask")
+            from hdbgeo.jobs.distributed import stops_on_dask
+
+            stops_on_dask(job, request, options["scheduler"], options["threads"])
+        else:
+            stops(job, request)
 
     run_job(options | {"kind": kind}, work)

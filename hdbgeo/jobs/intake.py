@@ -1,14 +1,17 @@
 """How every job begins: with its log, and the observations in it."""
 
-from hdbgeo.errors import InputError
+from hdbgeo.errors import InputError, ignore
 from hdbgeo.formats.earlier import holds_results
+from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.read.inputs import pieces_of
 from hdbgeo.jobs.request import Job
 from hdbgeo.log.assembly import Log, Provenance, review
-from hdbgeo.log.loading import read_log
+from hdbgeo.log.loading import checksum_of, read_again, read_log
 from hdbgeo.log.unusable import filled_rows
 from hdbgeo.native.progress import announce
 from hdbgeo.observations import Observations, observe
+
+_MOST_HELD_BYTES = 1 << 31
 
 
 def load(job: Job) -> tuple[Log, Observations]:
@@ -22,6 +25,16 @@ def load_log(job: Job) -> Log:
     log = read_log(pieces, job.reading, job.report.warn)
     accept_rows(job, log.provenance)
     return log
+
+
+def is_worth_rereading(job: Job, log: Log) -> bool:
+    """Large columns are not held while the positions are worked on."""
+    return log.table.nbytes > _MOST_HELD_BYTES and not any(map(is_stream, job.inputs))
+
+
+def reread(job: Job, log: Log) -> Log:
+    pieces = pieces_of(job.inputs, job.reading.layer, ignore)
+    return read_again(pieces, job.reading, log.decisions, checksum_of(log))
 
 
 def accept_rows(job: Job, provenance: Provenance) -> None:

@@ -139,15 +139,19 @@ def _understand(source: RawTable, options: ReadOptions, warn: Warn) -> _Part:
 
 
 def _alike(parts: list[_Part]) -> list[_Part]:
-    """All with the same number of ends. One without rows goes by the others."""
-    names = {len(p.ends): p.source.name for p in parts if p.source.table.num_rows}
+    count = common_ends([(p.source.name, p.source.table.num_rows, len(p.ends)) for p in parts])
+    return [part._replace(ends=(part.ends * 2)[:count]) for part in parts]
+
+
+def common_ends(sources: list[tuple[str, int, int]]) -> int:
+    """Each source is a name, and its numbers of rows and ends. An empty one goes by the others."""
+    names = {ends: name for name, rows, ends in sources if rows}
     if len(names) > 1:
         raise InputError(
             f"{names[2]} holds trips, but {names[1]} has one position a row. "
             "Pass --kind points for the trips' starts alone"
         )
-    count = max(names or [len(part.ends) for part in parts])
-    return [part._replace(ends=(part.ends * 2)[:count]) for part in parts]
+    return max(names or [ends for _, _, ends in sources])
 
 
 def _account(

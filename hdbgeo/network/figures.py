@@ -1,7 +1,9 @@
-"""Figures for each stop, from its visits and from its rows' other columns.
+"""Figures for each stop, from its visits and from its rows' values.
 
 None depends on the order of the rows: ties go by value, and sums are taken in sorted order.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,17 +11,13 @@ import pyarrow.compute as pc
 
 from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.quantile import weighted_quantile
-from hdbgeo.errors import InputError, Warn
-from hdbgeo.log.weights import refuse_doubtful_thousands
 from hdbgeo.native.kernel import kernel
-from hdbgeo.stops.votes import commonest_codes
+from hdbgeo.stops.votes import commonest_codes, tally_codes
 from hdbgeo.tables.columns import Column, take_or_null, whole
-from hdbgeo.tables.lookup import is_blank, sample
-from hdbgeo.tables.numbers import read_numbers
+from hdbgeo.tables.lookup import is_blank
 from hdbgeo.tables.text import text_of
 from hdbgeo.times.dates import DAY_S
 from hdbgeo.times.moments import Times
-from hdbgeo.wording import counted
 
 
 def quantiles(
@@ -102,24 +100,6 @@ def extreme_times(stop_of: Int32s, stops: int, times: Times, pick: np.ufunc) -> 
     return times._replace(seconds=seconds[:-1], offset=offset[:-1])
 
 
-def numbers_in(table: pa.Table, column: Column, decimal: str | None, warn: Warn) -> Floats:
-    if not decimal:
-        refuse_doubtful_thousands(table, column)
-    values, blank = read_numbers(column, decimal)
-    values[np.isinf(values)] = np.nan
-    bad = np.flatnonzero(np.isnan(values) & ~blank)
-    if len(bad) and np.isnan(values).all():
-        raise InputError(
-            f"column {column.name!r} holds no numbers, but {sample(column, 1)[0][:40]!r}"
-        )
-    if len(bad):
-        warn(
-            f"{counted(len(bad), 'value')} in column {column.name!r}, the first in row "
-            f"{bad[0] + 1}, cannot be read as numbers, and count for no figure"
-        )
-    return values
-
-
 def sums_and_means(key_of: Int32s | Int64s, keys: int, values: Floats) -> tuple[Floats, Floats]:
     """Blank values are passed over. The mean of none is NaN."""
     given = np.flatnonzero((key_of >= 0) & ~np.isnan(values))
@@ -135,12 +115,28 @@ def _tidy(values: Floats) -> Floats:
     return np.where((size > 1e-3) & (size < 1e6), values.round(8), values)
 
 
-def commonest(stop_of: Int32s, stops: int, names: Column, weights: Floats | None) -> pa.Array:
-    """Blank names are passed over, and of equally common ones the first in the alphabet wins."""
+class Votes(NamedTuple):
+    """An entry for each name that a stop's rows give it."""
+
+    stop: Int64s
+    name: pa.Array
+    votes: Floats
+
+
+def count_votes(stop_of: Int32s, names: Column, weights: Floats | None) -> Votes:
+    """Blank names are passed over."""
     coded = whole(pc.utf8_trim_whitespace(text_of(names)).fill_null("").dictionary_encode())
-    order = pc.sort_indices(coded.dictionary).to_numpy().astype(np.int64)
     rows = coded.indices.to_numpy()
-    counts = (stop_of >= 0) & ~np.asarray(is_blank(coded.dictionary))[rows]
-    ranks = np.where(counts, np.argsort(order)[rows], -1)
-    winner = np.append(order, -1)[commonest_codes(stop_of, stops, ranks, weights)]
-    return take_or_null(coded.dictionary, winner)
+    codes = np.where(np.asarray(is_blank(coded.dictionary))[rows], -1, rows)
+    stop, code, votes = tally_codes(stop_of, codes, weights)
+    return Votes(stop, coded.dictionary.take(code), votes)
+
+
+def commonest(parts: list[Votes], stops: int) -> pa.Array:
+    """Of equally common names, the first in the alphabet wins."""
+    stop, names, votes = zip(*parts, strict=True)
+    coded = pa.concat_arrays(names).dictionary_encode()
+    order = pc.sort_indices(coded.dictionary).to_numpy().astype(np.int64)
+    ranks = np.argsort(order)[coded.indices.to_numpy()]
+    winner = commonest_codes(np.concatenate(stop), stops, ranks, np.concatenate(votes))
+    return take_or_null(coded.dictionary, np.append(order, -1)[winner])

@@ -3,55 +3,64 @@
 from typing import NamedTuple
 
 from hdbgeo.errors import ParameterError, Warn
-from hdbgeo.log.assembly import Log
 from hdbgeo.log.roles import find_vehicle, leaves
+from hdbgeo.log.spread import Coded, Spread, code_column
 from hdbgeo.log.timing import read_log_times
 from hdbgeo.native.progress import announce
+from hdbgeo.network.riding import ride_visits
 from hdbgeo.network.stops import Network
-from hdbgeo.network.tracking import Tracks, as_tracks, stay_visits
-from hdbgeo.network.visits import ride_visits
+from hdbgeo.network.tracking import Tracks, as_tracks, find_halts, stay_visits
+from hdbgeo.pipeline import Cluster, cluster_here
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.stops.settings import StopSettings
-from hdbgeo.tables.groups import Groups, group_rows
 from hdbgeo.times.moments import Times
-from hdbgeo.tracks.stays import find_stays
 
 
 class Meaning(NamedTuple):
     """What a log's columns say besides its positions."""
 
-    times: list[Times]  # for each end, if there are any
-    vehicles: Groups | None
+    clock: Times | None  # of what sort the times are, which the parts keep
+    vehicles: Coded | None
     tracks: Tracks | None  # if it is that kind of log
     remarks: list[str]
 
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.clock and self.clock.is_dated)
 
-def interpret(log: Log, kind: str | None, options: ColumnOptions, warn: Warn) -> Meaning:
+
+def interpret(log: Spread, kind: str | None, options: ColumnOptions, warn: Warn) -> Meaning:
     announce("times")
-    columns = leaves(log.table)
-    times, remarks = read_log_times(log, columns, options, warn)
-    column = find_vehicle(log.table, columns, options.vehicle) if log.table.num_rows else None
-    vehicles = group_rows(column) if column else None
+    columns = leaves(log.head)
+    clock, remarks = read_log_times(log, columns, options, warn)
+    column = find_vehicle(log.head, columns, options.vehicle) if log.rows else None
+    vehicles = code_column(log, "vehicle", column) if column else None
     # A column with one value, such as a company's user id, may leave many vehicles together.
-    named = vehicles if options.vehicle or (vehicles and vehicles.of_row.any()) else None
+    named = vehicles if options.vehicle or (vehicles and vehicles.size > 1) else None
     if kind in ("any", "tracks") and (
-        tracks := as_tracks(log, columns, times, named, options.speed, kind == "tracks", warn)
+        tracks := as_tracks(log, columns, bool(clock), named, options.speed, kind == "tracks", warn)
     ):
-        if log.weight is not None:
+        if log.has_weights:
             raise ParameterError("a fix of a track has no weight, so leave out --weight")
-        return Meaning(times, tracks.vehicles or vehicles, tracks, remarks + tracks.remarks)
+        return Meaning(clock, tracks.vehicles or vehicles, tracks, remarks + tracks.remarks)
     return Meaning(
-        times, vehicles, None, remarks + [f"vehicles from {c.name!r}" for c in [column] if c]
+        clock, vehicles, None, remarks + [f"vehicles from {c.name!r}" for c in [column] if c]
     )
 
 
-def find_network(log: Log, meaning: Meaning, settings: StopSettings, warn: Warn) -> Network:
+def find_network(
+    log: Spread,
+    meaning: Meaning,
+    settings: StopSettings,
+    warn: Warn,
+    cluster: Cluster = cluster_here,
+) -> Network:
+    """The rows get their stops later, from `identify`."""
     if tracks := meaning.tracks:
-        announce("stays")
-        stays = find_stays(tracks.fixes, settings, warn)
-        visits, remarks = stay_visits(tracks, stays, settings), [*meaning.remarks, *stays.remarks]
-        return Network(log, "tracks", visits, meaning.vehicles, stays, remarks, tracks.times)
-    visits = ride_visits(log, meaning.times, settings)
-    kind = "trips" if len(log.ends) == 2 else "points"
-    times = meaning.times[0] if meaning.times else None
-    return Network(log, kind, visits, meaning.vehicles, None, meaning.remarks, times)
+        halts = find_halts(log, tracks, settings, warn)
+        visits = stay_visits(log, halts.stays, tracks, meaning.vehicles, settings, cluster)
+        remarks = [*meaning.remarks, *halts.stays.remarks]
+        return Network(log, "tracks", visits, halts, remarks, meaning.is_dated)
+    visits = ride_visits(log, meaning.clock, meaning.vehicles, settings, cluster)
+    kind = "trips" if log.ends == 2 else "points"
+    return Network(log, kind, visits, None, meaning.remarks, meaning.is_dated)

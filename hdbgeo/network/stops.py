@@ -6,34 +6,56 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.arrays import Floats, Int32s, Shapes
+from hdbgeo.arrays import Floats, Shapes
 from hdbgeo.core.cloud import on_sphere
-from hdbgeo.errors import Warn, ignore
-from hdbgeo.log.assembly import Log
-from hdbgeo.log.roles import for_each_end
+from hdbgeo.errors import Warn
+from hdbgeo.log.parts import Part, one_part
+from hdbgeo.log.spread import Spread
 from hdbgeo.network import figures
-from hdbgeo.network.visits import Visits
+from hdbgeo.network.logged import Logged
+from hdbgeo.network.riding import give_rides_stops
+from hdbgeo.network.tracking import Halts, give_fixes_stops
+from hdbgeo.network.visits import ROW_STOPS, Visits
 from hdbgeo.reading import ColumnOptions
 from hdbgeo.stops.table import Centroids, Findings
-from hdbgeo.tables.columns import Column, take_or_null
-from hdbgeo.tables.groups import Groups, group_names
+from hdbgeo.tables.columns import take_or_null
+from hdbgeo.tables.groups import group_names
 from hdbgeo.tables.lookup import find_column
-from hdbgeo.tables.stacking import stack_columns
-from hdbgeo.times.moments import Times
-from hdbgeo.tracks.records import Stays
 
 _END_PREFIXES = {1: [""], 2: ["origin_", "destination_"]}
 _METRE_DECIMALS = 2
 
 
 class Network(NamedTuple):
-    log: Log
+    log: Spread
     kind: str
     visits: Visits
-    vehicles: Groups | None
-    stays: Stays | None
+    halts: Halts | None  # of tracks
     remarks: list[str]
-    times: Times | None = None  # of each row, or of its start
+    is_dated: bool
+
+    @property
+    def ends(self) -> int:
+        return 2 if self.kind == "trips" else 1
+
+    def logged(self) -> Logged:
+        """Call `give_rows_stops` first."""
+        return Logged(self.log, self.ends, len(self.visits.placed.lat))
+
+
+def give_rows_stops(network: Network) -> None:
+    """Leaves each row's stops in its part."""
+    if network.halts:
+        give_fixes_stops(network.halts.fleets, network.visits)
+    else:
+        give_rides_stops(network.log, network.visits)
+
+
+def with_results_only(network: Network) -> Network:
+    """For a log in one part, which then keeps nothing but its rows' stops."""
+    (part,) = network.log.parts
+    kept = one_part(network.log.rows, **{name: part[name] for name in ROW_STOPS[: network.ends]})
+    return network._replace(log=network.log._replace(parts=kept), halts=None)
 
 
 def describe_stops(
@@ -44,7 +66,7 @@ def describe_stops(
     count, weights = len(placed.lat), visits.cloud.weights
     stops = Centroids(stop_id=np.arange(1, count + 1))
     if options.name:
-        stops["stop_name"] = logged_names(network, options.name)
+        stops["stop_name"] = network.logged().names(options.name)
     stops |= {
         "lat": placed.lat,
         "lon": placed.lon,
@@ -53,11 +75,11 @@ def describe_stops(
         "confidence": placed.confidence,
     }
     if network.kind == "trips":
-        for prefix, end in zip(_END_PREFIXES[2], visits.ends, strict=True):
-            points = None if network.log.weight is None else np.nan_to_num(network.log.weight)
-            stops[f"{prefix}count"] = np.bincount(end.stop_of + 1, points, count + 1)[1:].astype(
-                np.int64
-            )
+        ends = slice(visits.starts), slice(visits.starts, None)
+        for prefix, end in zip(_END_PREFIXES[2], ends, strict=True):
+            own = placed._replace(stop_of=placed.stop_of[end])
+            totals = own.totals(None if weights is None else weights[end])
+            stops[f"{prefix}count"] = totals.astype(np.int64)
     stops |= _times_and_vehicles(network)
     stops |= _sums_and_means(network, options, decimal, warn)
     groups = visits.groups and visits.groups._replace(
@@ -80,13 +102,13 @@ def _times_and_vehicles(network: Network) -> dict[str, Any]:
         columns["first_seen"] = figures.extreme_times(*where, visits.start, np.fmin).column()
         columns["last_seen"] = figures.extreme_times(*where, visits.end, np.fmax).column()
         columns["days"] = figures.count_days(*where, visits.start)
-    if vehicles := network.vehicles:
+    if vehicles := visits.vehicles:
         is_nameless = np.asarray(pc.equal(group_names(vehicles.values), "")) & (
-            network.stays is None
+            network.halts is None
         )
-        codes = np.where(is_nameless, -1, np.arange(len(is_nameless)))[vehicles.of_row[visits.rows]]
+        codes = np.where(is_nameless, -1, np.arange(len(is_nameless)))[vehicles.of_row]
         columns["vehicles"] = figures.count_distinct(*where, codes)
-    if network.stays and visits.start and visits.end:
+    if network.halts and visits.start and visits.end:
         columns.setdefault("vehicles", (placed.totals(None) > 0).astype(np.int64))
         columns["heading"] = placed.heading.round() % 360
         dwell_s = visits.end.seconds - visits.start.seconds
@@ -94,40 +116,23 @@ def _times_and_vehicles(network: Network) -> dict[str, Any]:
     return columns
 
 
-def _by_end(network: Network, name: str, option: str) -> tuple[Int32s, list[Column]]:
-    """The columns that tell of each end, and the stops of those ends, one after the other."""
-    ends = network.visits.ends
-    columns = for_each_end(network.log.table, name, option, len(ends))
-    stop_of = [end.stop_of for end, column in zip(ends, columns, strict=True) if column]
-    return np.concatenate(stop_of), [column for column in columns if column]
-
-
-def logged_names(network: Network, name: str) -> pa.Array:
-    stops, weight = len(network.visits.placed.lat), network.log.weight
-    if not network.log.table.num_columns:
-        return pa.nulls(stops, pa.string())
-    stop_of, columns = _by_end(network, name, "--name")
-    weights = None if weight is None else np.tile(weight, len(columns))
-    return figures.commonest(stop_of, stops, stack_columns(columns, ignore), weights)
-
-
 def _sums_and_means(
     network: Network, options: ColumnOptions, decimal: str | None, warn: Warn
 ) -> dict[str, Floats]:
-    table, found = network.log.table, {}
+    head, found = network.log.head, {}
     for index, (word, names) in enumerate([("sum", options.sum), ("mean", options.mean)]):
-        for name in names if table.num_columns else ():
-            stop_of, columns = _by_end(network, name, f"--{word}")
-            values = np.concatenate([figures.numbers_in(table, c, decimal, warn) for c in columns])
-            both = figures.sums_and_means(stop_of, len(network.visits.placed.lat), values)
-            found[f"{word}_{find_column(table, name, word).name}"] = both[index]
+        for name in names if head.num_columns else ():
+            both = network.logged().sums_and_means(name, f"--{word}", decimal, warn)
+            found[f"{word}_{find_column(head, name, word).name}"] = both[index]
     return found
 
 
-def row_columns(network: Network, ids: pa.Array) -> dict[str, pa.Array]:
-    ends = list(zip(_END_PREFIXES[len(network.visits.ends)], network.visits.ends, strict=True))
-    stops = {f"{prefix}stop_id": take_or_null(ids, end.stop_of) for prefix, end in ends}
-    walks = {f"{prefix}walk_m": rounded_m(end.walk_m) for prefix, end in ends}
+def row_columns(part: Part, ends: int, ids: pa.Array) -> dict[str, pa.Array]:
+    own = [
+        (prefix, part[name]) for prefix, name in zip(_END_PREFIXES[ends], ROW_STOPS, strict=False)
+    ]
+    stops = {f"{prefix}stop_id": take_or_null(ids, end.stop_of) for prefix, end in own}
+    walks = {f"{prefix}walk_m": rounded_m(end.walk_m) for prefix, end in own}
     return stops | {name: pa.array(metres, from_pandas=True) for name, metres in walks.items()}
 
 
@@ -150,4 +155,5 @@ def footprints(network: Network) -> Shapes:
 
 def rounded_m(metres: Floats) -> Floats:
     """Down, so that no walk seems longer than its limit."""
-    return np.floor(metres * 10**_METRE_DECIMALS + 1e-6) / 10**_METRE_DECIMALS
+    steps = metres * 10**_METRE_DECIMALS + 1e-6
+    return np.divide(np.floor(steps, out=steps), 10**_METRE_DECIMALS, out=steps)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.arrays import Floats, Int64s, Shapes
+from hdbgeo.arrays import Int32s, Int64s, Shapes
 from hdbgeo.network.stops import Network
 from hdbgeo.tables.columns import free_name, take_or_null
 from hdbgeo.tables.groups import Groups
@@ -11,13 +11,22 @@ from hdbgeo.times.moments import Times
 from hdbgeo.tracks.records import Stays
 
 
+def served_trips(network: Network) -> tuple[Int32s, Int32s, Int64s | None]:
+    """The two stops of each trip that has both, and its weight."""
+    visits = network.visits
+    stop_of, starts, weights = visits.placed.stop_of, visits.starts, visits.cloud.weights
+    end_of_row = np.full(network.log.rows, -1, np.int32)
+    end_of_row[visits.rows[starts:]] = stop_of[starts:]
+    origin, destination = stop_of[:starts], end_of_row[visits.rows[:starts]]
+    both = (origin >= 0) & (destination >= 0)
+    return origin[both], destination[both], None if weights is None else weights[:starts][both]
+
+
 def flow_table(network: Network, ids: pa.Array) -> pa.Table:
     """A row for each pair of stops that trips join, the busiest first."""
-    (origin, _), (destination, _) = network.visits.ends
-    placed, has_both = network.visits.placed, (origin >= 0) & (destination >= 0)
-    width, weight = max(len(ids), 1), network.log.weight
-    codes = origin[has_both].astype(np.int64) * width + destination[has_both]
-    pairs, count = _count(codes, None if weight is None else weight[has_both])
+    origin, destination, weights = served_trips(network)
+    placed, width = network.visits.placed, max(len(ids), 1)
+    pairs, count = _count(origin.astype(np.int64) * width + destination, weights)
     order = np.argsort(-count, kind="stable")
     ends = dict(zip(("origin", "destination"), np.divmod(pairs[order], width), strict=True))
     columns = {f"{name}_stop_id": ids.take(stops) for name, stops in ends.items()}
@@ -62,7 +71,7 @@ def count_table(network: Network, ids: pa.Array) -> pa.Table:
     )
 
 
-def _count(codes: Int64s, weights: Floats | Int64s | None) -> tuple[Int64s, Int64s]:
+def _count(codes: Int64s, weights: Int64s | None) -> tuple[Int64s, Int64s]:
     if weights is None:
         return np.unique(codes, return_counts=True)
     distinct, index = np.unique(codes, return_inverse=True)
@@ -84,11 +93,11 @@ def stay_table(stays: Stays, start: Times, end: Times, vehicles: Groups | None) 
         return table
     field, values = vehicles.values
     name = free_name(field.name, {*columns, "stop_id"}.__contains__)
-    return table.add_column(0, field.with_name(name), values.take(vehicles.of_row[stays.first_row]))
+    return table.add_column(0, field.with_name(name), values.take(vehicles.of_row))
 
 
 def stays_with_stops(network: Network, ids: pa.Array) -> pa.Table:
     visits = network.visits
-    assert network.stays and visits.start and visits.end
-    table = stay_table(network.stays, visits.start, visits.end, network.vehicles)
+    assert network.halts and visits.start and visits.end
+    table = stay_table(network.halts.stays, visits.start, visits.end, visits.vehicles)
     return table.append_column("stop_id", take_or_null(ids, visits.placed.stop_of))

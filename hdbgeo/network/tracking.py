@@ -1,5 +1,6 @@
 """A log as the tracks of vehicles."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,24 @@ from hdbgeo.arrays import Floats, Int32s
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.levels import STEP_M
 from hdbgeo.errors import InputError, Warn
-from hdbgeo.log.assembly import Log
+from hdbgeo.log.parts import Part
 from hdbgeo.log.roles import find_speed, track_id
-from hdbgeo.network.vehicles import Split, guess_vehicles, split_by
-from hdbgeo.network.visits import RowStops, Visits
+from hdbgeo.log.spread import Coded, Reference, Spread, code_groups, columns_in
+from hdbgeo.log.timing import start_times
+from hdbgeo.native.progress import announce
+from hdbgeo.network.vehicles import Split, fixes_by, guess_vehicles
+from hdbgeo.network.visits import ROW_STOPS, RowStops, Visits
+from hdbgeo.pipeline import Cluster
 from hdbgeo.positions.sides import side_of
-from hdbgeo.stops.placement import Placement, walks_m
+from hdbgeo.stops.placement import walks_m
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tables.columns import Column
-from hdbgeo.tables.groups import Groups, group_rows
 from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.times.moments import Times
 from hdbgeo.tracks import placing
-from hdbgeo.tracks.records import Fixes, Stays
+from hdbgeo.tracks.fleets import Fleets, gather_fleets
+from hdbgeo.tracks.records import Fixes, ReadFixes, Stays
+from hdbgeo.tracks.stays import stays_of_fleets
 from hdbgeo.tracks.telling import looks_like_tracks
 
 _MIXED = (
@@ -30,32 +36,35 @@ _MIXED = (
 
 
 class Tracks(NamedTuple):
-    fixes: Fixes
-    times: Times
-    vehicles: Groups | None  # None for one vehicle without a name
-    groups: Groups | None
+    read: ReadFixes
+    vehicles: Coded | None  # None for one vehicle without a name
+    groups: Coded | None
     remarks: list[str]
 
 
+class Halts(NamedTuple):
+    stays: Stays
+    fleets: Fleets  # which know each fix's stay
+
+
 def as_tracks(
-    log: Log,
+    log: Spread,
     columns: list[Column],
-    times: list[Times],
-    vehicles: Groups | None,
+    has_times: bool,
+    vehicles: Coded | None,
     speed: str | None,
     is_stated: bool,
     warn: Warn,
 ) -> Tracks | None:
     """None if the log holds pick-ups or trips, unless the user has stated that it holds tracks."""
-    (lat, lon, _), rows = log.ends[0], log.table.num_rows
-    if not times and is_stated and rows:
+    if not has_times and is_stated and log.rows:
         raise InputError("tracks need a time, and none was found. Name its column with --time")
-    has_ends = len(log.ends) > 1
-    if (has_ends and side_of(log.subject) is not None) or not (times or is_stated):
+    has_ends = log.ends > 1
+    if (has_ends and side_of(log.subject) is not None) or not (has_times or is_stated):
         return None
-    when = times[0] if times else Times(np.empty(0), np.empty(0))
-    fixes = Fixes(lat, lon, when.seconds, np.zeros(rows, np.int32))
-    split = _split(log, columns, fixes, vehicles, is_stated)
+    for part in () if log.rows else log.parts:
+        part["times"] = [Times(np.empty(0), np.empty(0))]
+    split = _split(log, columns, vehicles, is_stated)
     if not is_stated and (split.are_tracks is None or (split.are_tracks and has_ends)):
         rides, kind = ("trips", "trips") if has_ends else ("pick-ups", "points")
         raise InputError(
@@ -69,56 +78,80 @@ def as_tracks(
     if split.is_mixed:
         warn(_MIXED)
 
-    vehicles, groups = split.vehicles, group_rows(log.group) if log.group else None
-    column = find_speed(log.table, columns, speed) if rows else None
-    fixes = split_by(vehicles, fixes)._replace(
-        speed=read_numbers(column)[0] if column else None, group=groups.of_row if groups else None
-    )
+    vehicles, groups = split.vehicles, code_groups(log)
+    column = find_speed(log.head, columns, speed) if log.rows else None
+    read = partial(_fixes, fixes_by(vehicles), column and log.refer(column), groups and groups.name)
     remarks = [f"vehicles from {vehicles.values.name!r}" if vehicles else "one vehicle"]
     remarks += [f"speeds from {column.name!r}"] if column else []
-    return Tracks(fixes, when, vehicles, groups, remarks)
+    return Tracks(read, vehicles, groups, remarks)
 
 
-def _split(
-    log: Log, columns: list[Column], fixes: Fixes, vehicles: Groups | None, is_stated: bool
-) -> Split:
-    if not len(fixes.lat):
+def _fixes(bare: ReadFixes, speed: Reference | None, groups: str | None, part: Part) -> Fixes:
+    return bare(part)._replace(
+        speed=None if speed is None else read_numbers(columns_in(part, [speed])[0])[0],
+        group=part[groups] if groups else None,
+    )
+
+
+def _split(log: Spread, columns: list[Column], vehicles: Coded | None, is_stated: bool) -> Split:
+    if not log.rows:
         return Split(None, is_stated)
     if vehicles is None:
-        return guess_vehicles(log, columns, fixes)
-    named = Split(vehicles, is_stated or looks_like_tracks(split_by(vehicles, fixes)))
-    if named.are_tracks is False and track_id(log.table, columns):  # the name may have misled
-        guessed = guess_vehicles(log, columns, fixes)
+        return guess_vehicles(log, columns)
+    named = Split(vehicles, is_stated or looks_like_tracks(log.parts, fixes_by(vehicles)))
+    if named.are_tracks is False and track_id(log.head, columns):  # the name may have misled
+        guessed = guess_vehicles(log, columns)
         return guessed if guessed.are_tracks and not guessed.is_mixed else named
     return named
 
 
-def stay_visits(tracks: Tracks, stays: Stays, settings: StopSettings) -> Visits:
-    fixes = tracks.fixes
-    placed = placing.place_stops(fixes, stays, settings)
-    groups = None if fixes.group is None else fixes.group[stays.first_row]
+def find_halts(log: Spread, tracks: Tracks, settings: StopSettings, warn: Warn) -> Halts:
+    announce("stays")
+    fleets = gather_fleets(log.parts, tracks.read)
+    return Halts(stays_of_fleets(fleets, settings, warn), fleets)
+
+
+def stay_times(log: Spread, stays: Stays) -> tuple[Times, Times]:
+    """When each starts, and when it ends."""
+    return log.parts.take(start_times, stays.first_row), log.parts.take(start_times, stays.last_row)
+
+
+def stay_visits(
+    log: Spread,
+    stays: Stays,
+    tracks: Tracks,
+    vehicles: Coded | None,
+    settings: StopSettings,
+    cluster: Cluster,
+) -> Visits:
     least = settings.min_confidence
     used = settings._replace(
         spacing=placing.DEFAULT_SPACING_M if settings.spacing is None else settings.spacing,
         min_confidence=placing.DEFAULT_MIN_CONFIDENCE if least is None else least,
     )
     return Visits(
-        on_sphere(stays.lat, stays.lon, groups=groups),
-        placed,
+        on_sphere(stays.lat, stays.lon, groups=stays.group),
+        placing.place_stops(stays, settings, cluster),
         stays.first_row,
-        tracks.times.at(stays.first_row),
-        tracks.times.at(stays.last_row),
-        [fix_stops(fixes.lat, fixes.lon, stays, placed, settings)],
+        len(stays.lat),
+        *stay_times(log, stays),
+        vehicles and vehicles.at(log.parts, stays.first_row),
         tracks.groups.values if tracks.groups else None,
         used,
     )
 
 
-def fix_stops(
-    lat: Floats, lon: Floats, stays: Stays, placed: Placement, settings: StopSettings
-) -> RowStops:
-    stop_of: Int32s = np.append(placed.stop_of, np.int32(-1))[stays.of_row]
-    walk_m = walks_m(lat, lon, stop_of, placed.lat, placed.lon)
-    is_far = walk_m > settings.max_walk - STEP_M
+def give_fixes_stops(fleets: Fleets, visits: Visits) -> None:
+    placed, reach_m = visits.placed, visits.settings.max_walk - STEP_M
+    own = ((placed.stop_of[f["stays"]], placed.lat, placed.lon, reach_m) for f in fleets.parts)
+    fleets.parts.map(_give, own)
+    fleets.regrouped.bring_back(ROW_STOPS[0])
+
+
+def _give(fleet: Part, of_stay: Int32s, lat: Floats, lon: Floats, reach_m: float) -> None:
+    fixes = fleet["fixes"]
+    stop_of: Int32s = np.append(of_stay, np.int32(-1))[fleet["stay_of"]]
+    walk_m = walks_m(fixes.lat, fixes.lon, stop_of, lat, lon)
+    is_far = walk_m > reach_m
     stop_of[is_far], walk_m[is_far] = -1, np.nan
-    return RowStops(stop_of, walk_m)
+    fleet[ROW_STOPS[0]] = RowStops(stop_of, walk_m)

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from hdbgeo.log.assembly import Log
+from hdbgeo.arrays import Int64s
+from hdbgeo.log.parts import Part
 from hdbgeo.log.roles import track_id
+from hdbgeo.log.spread import Coded, Spread, code_column, code_rows
+from hdbgeo.log.timing import start_times
 from hdbgeo.tables.columns import Column, columns_of, whole
 from hdbgeo.tables.groups import Groups, group_names, group_rows
 from hdbgeo.tables.lookup import sample as first_values
 from hdbgeo.tables.native import column_from
-from hdbgeo.tracks.records import Fixes
+from hdbgeo.tracks.records import Fixes, ReadFixes
 from hdbgeo.tracks.splitting import Fit, Sample, fit_of, sample_of
 from hdbgeo.tracks.telling import looks_like_tracks
 
@@ -24,59 +28,76 @@ _LEAST_ROAMING = 0.25  # a column of places, such as stations, also gives short 
 
 
 class Split(NamedTuple):
-    vehicles: Groups | None  # None for one vehicle
+    vehicles: Coded | None  # None for one vehicle
     are_tracks: bool | None  # as in `looks_like_tracks`
     is_mixed: bool = False  # one of them is often in two places at once
 
 
-def split_by(vehicles: Groups | None, fixes: Fixes) -> Fixes:
-    return fixes._replace(vehicle=vehicles.of_row) if vehicles else fixes
+def fixes_by(vehicles: Coded | None) -> ReadFixes:
+    return partial(_fixes, vehicles.name if vehicles else None)
 
 
-def guess_vehicles(log: Log, columns: list[Column], fixes: Fixes) -> Split:
-    """`fixes` are the log's, as those of one vehicle."""
-    sample = sample_of(fixes)
+def _fixes(vehicles: str | None, part: Part) -> Fixes:
+    lat, lon, _ = part["ends"][0]
+    vehicle = part[vehicles] if vehicles else np.zeros(len(lat), np.int32)
+    return Fixes(lat, lon, start_times(part).seconds, vehicle)
 
-    def fit(vehicles: Groups | None) -> Fit:
-        return fit_of(sample, split_by(vehicles, fixes).vehicle[sample.rows])
 
-    def judged(vehicles: Groups | None) -> Split:
-        return Split(vehicles, looks_like_tracks(split_by(vehicles, fixes)), fit(vehicles).is_mixed)
+def guess_vehicles(log: Spread, columns: list[Column]) -> Split:
+    sample = sample_of(log.parts, fixes_by(None))
 
-    ids, files = track_id(log.table, columns), len(log.provenance.tallies)
-    vehicles = group_rows(ids) if ids else None
+    def fit(vehicles: Coded | None) -> Fit:
+        if vehicles is None:
+            return fit_of(sample, np.zeros(len(sample.rows), np.int32))
+        return fit_of(sample, vehicles.at(log.parts, sample.rows).of_row)
+
+    def judged(vehicles: Coded | None) -> Split:
+        are_tracks = looks_like_tracks(log.parts, fixes_by(vehicles))
+        return Split(vehicles, are_tracks, fit(vehicles).is_mixed)
+
+    ids, files = track_id(log.head, columns), len(log.provenance.tallies)
+    vehicles = code_column(log, "track", ids) if ids else None
     if files > 1:
         by_file = _within_files(log, vehicles)
-        if len(by_file.values.values) <= files and not fit(by_file).untangles(fit(None)):
+        if by_file.size <= files and not fit(by_file).untangles(fit(None)):
             vehicles = None  # such as a logger's file and track for each day
         elif fit(by_file).untangles(fit(vehicles)):
             vehicles = by_file
     found = judged(vehicles)
     if found.are_tracks and not found.is_mixed:
         return found
-    others = (judged(group_rows(column)) for column in _untangling(log, sample, fit(vehicles)))
+    candidates = _untangling(log, sample, fit(vehicles))
+    others = (judged(code_column(log, "guessed", column)) for column in candidates)
     return next((other for other in others if other.are_tracks), found)
 
 
-def _within_files(log: Log, tracks: Groups | None) -> Groups:
+def _within_files(log: Spread, tracks: Coded | None) -> Coded:
     """Each file may start its ids anew."""
     tallies = log.provenance.tallies
+    files, ends = [tally.name for tally in tallies], np.cumsum([tally.rows for tally in tallies])
+    coded = code_rows(log.parts, "track-of-file", _by_file, files, ends, tracks)
+    assert coded
+    return coded
+
+
+def _by_file(part: Part, files: list[str], ends: Int64s, tracks: Coded | None) -> Groups:
     names = whole(group_names(tracks.values)).to_pylist() if tracks else [""]
-    file = np.repeat(np.arange(len(tallies)), [tally.rows for tally in tallies])
-    pairs = pa.array(file * len(names) + (tracks.of_row if tracks else 0)).dictionary_encode()
+    own_ends = (ends - part.first_row).clip(0, len(part["ends"][0].lat))
+    file = np.repeat(np.arange(len(files)), np.diff(own_ends, prepend=0))
+    pairs = pa.array(file * len(names) + (part[tracks.name] if tracks else 0)).dictionary_encode()
     labels = [
-        f"{tallies[pair // len(names)].name} {names[pair % len(names)]}".strip()
+        f"{files[pair // len(names)]} {names[pair % len(names)]}".strip()
         for pair in pairs.dictionary.to_pylist()
     ]
     groups = group_rows(column_from("file", labels))
     return groups._replace(of_row=groups.of_row[pairs.indices.to_numpy()])
 
 
-def _untangling(log: Log, sample: Sample, tangle: Fit) -> Iterator[Column]:
+def _untangling(log: Spread, sample: Sample, tangle: Fit) -> Iterator[Column]:
     """The columns whose values each go their own way; those with the fewest values first."""
-    found = []
-    for column in filter(_may_be_id, columns_of(log.table)[:_MOST_COLUMNS]):
-        codes = group_rows(column._replace(values=column.values.take(sample.rows))).of_row
+    found, columns = [], list(filter(_may_be_id, columns_of(log.head)[:_MOST_COLUMNS]))
+    for column, sampled in zip(columns, log.values_at(columns, sample.rows), strict=True):
+        codes = group_rows(sampled).of_row
         count = int(codes.max(initial=0)) + 1
         if count > 1 and count * _LEAST_FIXES <= len(codes):
             fit = fit_of(sample, codes)

@@ -1,5 +1,8 @@
 """The clusters of `hdbgeo cluster` as stops of a registry."""
 
+from functools import partial
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 
@@ -8,16 +11,18 @@ from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.errors import InputError, Warn
 from hdbgeo.known.anchors import Sighting
 from hdbgeo.known.guiding import Limits
-from hdbgeo.log.assembly import Log
+from hdbgeo.log.parts import Part, Parts, one_part, rows_in
 from hdbgeo.log.roles import leaves
-from hdbgeo.log.timing import read_log_times
+from hdbgeo.log.spread import Spread
+from hdbgeo.log.timing import read_log_times, start_times
 from hdbgeo.observations import Observations, observe
 from hdbgeo.parameters import DEFAULT_MIN_PTS
 from hdbgeo.reading import ColumnOptions
-from hdbgeo.registry.batching import Rows, group_details
+from hdbgeo.registry.batching import group_details
 from hdbgeo.registry.evidence import CORE_M, RING_M
 from hdbgeo.registry.keeping import Keeper
 from hdbgeo.registry.migration import version_1_digest
+from hdbgeo.registry.timeline import Rows, RunRows
 from hdbgeo.registry.update import Run
 from hdbgeo.stops.candidates import STOP_RADIUS_M, group_codes
 from hdbgeo.stops.placement import Placement, walks_m
@@ -28,17 +33,29 @@ from hdbgeo.tables.groups import group_names
 from hdbgeo.times.moments import Times
 
 
-def point_times(log: Log, options: ColumnOptions, warn: Warn) -> Times | None:
-    """Of the usable rows. Clustering needs none, so a column that nobody named may fail."""
+def point_times(log: Spread, options: ColumnOptions, warn: Warn) -> Parts | None:
+    """The usable rows, as parts that keep their dated "point_times".
+
+    Clustering needs none, so a column that nobody named may fail.
+    """
     try:
-        times, _ = read_log_times(log, leaves(log.table), options, warn)
+        clock, _ = read_log_times(log, leaves(log.head), options, warn)
     except InputError as error:
         if options.time:
             raise
         warn(f"the registry goes by --date, or else by today, because {error}")
         return None
-    usable = np.flatnonzero(~np.isnan(log.ends[0].lat))
-    return times[0].at(usable) if times and times[0].is_dated else None
+    if not (clock and clock.is_dated):
+        return None
+    sizes = log.parts.each(_keep_point_times)
+    log.parts.forget("table", "times")
+    return Parts(log.parts.crew, log.parts.name, sizes)
+
+
+def _keep_point_times(part: Part) -> int:
+    usable = np.flatnonzero(~np.isnan(part["ends"][0].lat))
+    part["point_times"] = start_times(part).at(usable)
+    return len(usable)
 
 
 def register_points(
@@ -46,14 +63,21 @@ def register_points(
     found: Findings,
     points: Observations,
     labels: Int32s,
-    times: Times | None,
+    times: Parts | Times | None,
     warn: Warn,
 ) -> tuple[Findings, pa.Array]:
     """The findings with a `stop_id` and a `state`, and each point's `stop_id`."""
-    names = points.groups and group_names(points.groups).to_pylist()
-    details = group_details(names, points.cloud.groups)
-    rows = Rows(*points.cloud.keys, times, points.cloud.weights, details=details)
+    names, cloud = points.groups and group_names(points.groups).to_pylist(), points.cloud
+    parts = times if isinstance(times, Parts) else one_part(cloud.rows, point_times=times)
+    for part, (start, end) in zip(parts, pairwise(parts.bounds), strict=True):
+        part["points"] = rows_in((*cloud.keys, cloud.weights, cloud.groups), slice(start, end))
+    rows = RunRows(parts, partial(_rows, names), times is not None)
     return _register(keeper, found, points, labels, rows, warn)
+
+
+def _rows(names: list[str] | None, part: Part) -> Rows:
+    lat, lon, weights, groups = part["points"]
+    return Rows(lat, lon, part["point_times"], weights, group_details(names, groups))
 
 
 def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:
@@ -61,12 +85,13 @@ def register_centroids(keeper: Keeper, found: Findings, warn: Warn) -> Findings:
     centres = found.centroids
     points = observe([(centres.lat, centres.lon, None)], centres.count, found.groups)
     labels = np.arange(len(centres.lat), dtype=np.int32)
-    rows = Rows(centres.lat, centres.lon, None, centres.count, are_summaries=True)
+    summaries = Rows(centres.lat, centres.lon, None, centres.count)
+    rows = RunRows(one_part(len(labels)), lambda _: summaries, are_summaries=True)
     return _register(keeper, found, points, labels, rows, warn)[0]
 
 
 def _register(
-    keeper: Keeper, found: Findings, points: Observations, labels: Int32s, rows: Rows, warn: Warn
+    keeper: Keeper, found: Findings, points: Observations, labels: Int32s, rows: RunRows, warn: Warn
 ) -> tuple[Findings, pa.Array]:
     centres, count, cloud = found.centroids, len(found.centroids.lat), points.cloud
     codes = group_codes(cloud)[rows_of(labels, count + 1)[:count]]

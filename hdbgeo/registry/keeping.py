@@ -45,7 +45,7 @@ class Keeper(NamedTuple):
         before = registry_bytes(registry) if is_sound else None
         if known is not None:
             take_in(registry, known, warn)
-        if self.date and run.rows.times:
+        if self.date and run.rows.has_times:
             warn("the rows have dates of their own, so --date does nothing")
         roster = enter(registry, run._replace(date=self.date, replace=self.replace), warn)
         if (after := registry_bytes(registry)) != before:

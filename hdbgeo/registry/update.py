@@ -17,10 +17,11 @@ from hdbgeo.known.guiding import Guided, Limits, guide
 from hdbgeo.known.matching import LEAST_REACH_M, match
 from hdbgeo.known.roster import Roster
 from hdbgeo.registry import batching, evidence, judging, ledger, listing
-from hdbgeo.registry.batching import Marks, Plan, Rows
+from hdbgeo.registry.batching import Marks, Plan
 from hdbgeo.registry.ledger import FOUND, SURE, UNSEEN, Entries
 from hdbgeo.registry.matching import anchors_of, stop_groups
 from hdbgeo.registry.records import History, Registry, Standing, Stop
+from hdbgeo.registry.timeline import RunRows, timeline_of
 from hdbgeo.wording import counted
 
 _SURE = 0.5
@@ -30,7 +31,7 @@ _RADIUS_MEMORY = 0.2
 class Run(NamedTuple):
     seen: Sighting
     limits: Limits
-    rows: Rows
+    rows: RunRows
     row_of: Int64s  # for each visit
     groups: list[str] | None = None  # each group's name
     names: list[str | None] | None = None  # what the log calls each found stop
@@ -48,13 +49,14 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     served = np.flatnonzero([listing.as_listed(stop, ()).takes_rides for stop in stops])
     anchors = anchors_of([stops[index] for index in served], run.groups)
 
-    marks, plan = _marks(run, anchors), Plan([], np.empty(0, np.int64), [], 0)
+    line = timeline_of(run.rows, batching.bounds_of(state), run.row_of)
+    marks, plan = _marks(run, anchors, line.checksum), Plan([], np.empty(0, np.int64), [], 0)
     is_rerun = marks[:2] in {(batch.given, batch.found) for batch in state.batches}
     if run.old_digest in state.runs and not run.replace:
         is_rerun = True
     else:
         shared = _has_same_stops(registry, entries, run, anchors, served)
-        plan = batching.plan(state, run.rows, marks, run.date, run.replace, shared)
+        plan = batching.plan(state, run.rows, line, marks, run.date, run.replace, shared)
     # Where nothing is counted, as in a trial, new stops get ids but no evidence.
     limits = run.limits._replace(allows_new=bool(plan.batches) or not is_rerun)
     guided = guide(run.seen, anchors, limits)
@@ -85,12 +87,12 @@ def enter(registry: Registry, run: Run, warn: Warn) -> Roster:
     )
 
 
-def _marks(run: Run, anchors: Anchors) -> Marks:
-    placed, date = run.seen.placed, None if run.rows.times else run.date
+def _marks(run: Run, anchors: Anchors, checksum: int) -> Marks:
+    placed, date = run.seen.placed, None if run.rows.has_times else run.date
     fixed = sorted(np.column_stack(anchors[:2])[anchors.is_fixed].round(7).tolist())
     found = placed.lat.round(7), placed.lon.round(7), placed.totals(run.seen.cloud.weights)
     return Marks(
-        _digest([batching.checksum(run.rows), date]),
+        _digest([checksum, date]),
         _digest([column.tolist() for column in found]),
         int(_digest([fixed, run.groups is None]), 16),
     )
@@ -182,7 +184,7 @@ def _evidence(
         evidence.Tonight(
             run.seen.cloud,
             np.append(index, -1)[guided.placed.stop_of],
-            plan.batch_of[run.row_of],
+            plan.batch_of,
             np.append(run.seen.radius_m, 1e9)[placed.stop_of] if run.rows.are_summaries else None,
             places,
             found,

@@ -7,8 +7,7 @@ import numpy as np
 from hdbgeo.arrays import Int32s, Int64s
 from hdbgeo.core.forest import Forest
 from hdbgeo.core.unions import lightest_forest
-from hdbgeo.errors import InputError
-from hdbgeo.tiled.context import Context
+from hdbgeo.tiled.context import Context, TooLargeError
 from hdbgeo.tiled.finishing import UnitClusters, finish
 from hdbgeo.tiled.scratch import ANSWER, cloud_of, sites_of
 
@@ -29,7 +28,7 @@ def pack(
     """Units of whole components, of about the usual size where the components allow."""
     sizes = np.bincount(component, fragments.size).astype(np.int64)
     if sizes.max(initial=0) > most_sites:
-        raise InputError(
+        raise TooLargeError(
             f"links under --max-eps chain about {sizes.max():,} distinct positions into one "
             f"component, but a worker's memory takes {most_sites:,}. Lower --max-eps, split the "
             "data with --by, or give the workers more memory"

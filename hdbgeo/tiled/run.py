@@ -1,87 +1,58 @@
-"""The order of the tasks. Rows pass through here only on their way to a registry."""
+"""The order of the tasks that cluster the positions of some parts."""
 
-import os
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
 
 from hdbgeo.arrays import Int32s, Records, Shapes
-from hdbgeo.core.cloud import on_sphere
 from hdbgeo.core.numbering import size_order
 from hdbgeo.core.unions import components_of
-from hdbgeo.errors import Warn, ignore
-from hdbgeo.formats.read.inputs import Piece
-from hdbgeo.log.assembly import Evidence, Provenance, decide
+from hdbgeo.errors import Warn
+from hdbgeo.log.parts import Part, Parts
+from hdbgeo.log.spread import common_groups
 from hdbgeo.native.progress import announce
 from hdbgeo.observations import Observations, check_size
-from hdbgeo.pipeline import ROW_COLUMNS
 from hdbgeo.stops.rounding import warn_of_coarse_grid
 from hdbgeo.stops.table import Centroids, Findings
-from hdbgeo.tables.columns import Column
-from hdbgeo.tables.groups import group_rows
-from hdbgeo.tables.stacking import stack_columns, with_columns
-from hdbgeo.tables.typed import common_type
-from hdbgeo.tiled import pieces, tiles
+from hdbgeo.tiled import routing, tiles
 from hdbgeo.tiled.context import BYTES_PER_SITE, Context
+from hdbgeo.tiled.crew import Pool
 from hdbgeo.tiled.finishing import UnitClusters
 from hdbgeo.tiled.fragments import Fragments, merge, pack
-from hdbgeo.tiled.scratch import POINT, vectors_of
+from hdbgeo.tiled.scratch import vectors_of
 from hdbgeo.tiled.tiling import plan_tiles
-from hdbgeo.times.moments import Times
-
-
-class Pool(Protocol):
-    task_bytes: int  # the memory that a task has when it is alone on its worker
-    tasks_per_worker: int
-
-    def map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]: ...
 
 
 class TiledRun:
-    """Call `read`, then `cluster`, and then `write` if the labeled rows are wanted."""
+    """Call `cluster` first."""
 
-    def __init__(self, context: Context, inputs: list[Piece], pool: Pool, warn: Warn) -> None:
-        self._context, self._pieces, self._pool, self._warn = context, inputs, pool, warn
+    def __init__(self, context: Context, parts: Parts, pool: Pool, warn: Warn) -> None:
+        self._context, self._parts, self._pool, self._warn = context, parts, pool, warn
         self.statistics: dict[str, int] = {}
-        self._scans: list[pieces.Scan] = []  # from `read`
-        self._sections = np.empty(0, np.int32)  # from `cluster`: where each piece's answers are
-        self._group_of: list[Int32s] = []  # and the numbers of its groups
-        self._groups: Column | None = None
+        self.bounds = np.zeros(1, np.int64)  # of each part's observations among all
+        self._sections = np.empty(0, np.int32)  # where each part's answers are
 
-    def read(self) -> Provenance:
-        """A piece is read again if the whole data set decides otherwise than it did alone."""
-        announce("reading")
-        scans = self._map(pieces.scan, ((i, piece, None) for i, piece in enumerate(self._pieces)))
-        while True:  # other datum shifts can change the census, but nothing changes the votes
-            votes = [vote for scan in scans for vote in scan.evidence.votes]
-            decided = decide(Evidence(votes, [c for scan in scans for c in scan.evidence.census]))
-            stale = [i for i, scan in enumerate(scans) if not decided.include(scan.decisions)]
-            if not stale:
-                break
-            again = self._map(pieces.scan, ((i, self._pieces[i], decided) for i in stale))
-            for index, scan in zip(stale, again, strict=True):
-                scans[index] = scan
-        self._scans = scans
-        for warning in (warning for scan in scans for warning in scan.warnings):
-            self._warn(warning)
-        return Provenance.of([scan.provenance for scan in scans])
-
-    def cluster(self) -> Findings:
-        scanned = self._scans
+    def cluster(self, read: Callable[[Part], Observations]) -> Findings:
+        """A part's groups are its own if it names them, and else numbered alike in all parts."""
+        announce("routing")
+        scanned = self._map(routing.survey, ((i, part, read) for i, part in enumerate(self._parts)))
+        self.bounds = np.cumsum([0, *(scan.observations for scan in scanned)])
         check_size(0, sum(scan.points for scan in scanned))
         lat, lon = np.hstack([scan.rounding for scan in scanned])
         warn_of_coarse_grid(lat, lon, self._context.parameters.eps, self._warn)
 
-        announce("routing")
-        groups, group_of = self._number_groups(scanned)
-        self._groups, self._group_of = groups, group_of
+        groups, numbers = common_groups([scan.groups for scan in scanned])
+        group_of = [own if groups else None for own in numbers]
         sample = np.unique(np.concatenate([piece.sample for piece in scanned])[["lat", "lon"]])
         tiling = plan_tiles(vectors_of(sample), self._context.tile_sites)
-        counts = np.array(self._map(pieces.route, ((i, tiling, g) for i, g in enumerate(group_of))))
+        counts = np.array(
+            self._map(routing.route, ((i, tiling, g) for i, g in enumerate(group_of)))
+        )
         self._sections = _sections(counts.T)
-        self.statistics.update(pieces=len(counts), tiles=tiling.count)
+        self.statistics.update(tiles=tiling.count)
 
         announce("tiles")
         most_sites = self._pool.task_bytes // self._pool.tasks_per_worker // BYTES_PER_SITE
@@ -95,61 +66,23 @@ class TiledRun:
         first_label = np.cumsum([0, *(len(unit.lowest) for unit in finished)])
         centroids, lowest, footprints = self._number_clusters(finished)
         self._map(tiles.answer, ((tile, parts, first_label) for tile, parts in enumerate(merged)))
-        noise = sum(self._map(pieces.count_noise, enumerate(self._sections)))
+        noise = sum(self._map(routing.count_noise, enumerate(self._sections)))
         groups = groups and groups._replace(values=groups.values.take(lowest["group"]))
         return Findings(centroids, groups, footprints, noise)
 
-    def points(self) -> tuple[Observations, Int32s, Times | None]:
-        """Every usable row, with its cluster and its time. Only a registry needs them here."""
-        count = len(self._pieces)
-        self._map(
-            pieces.gather_points, zip(range(count), self._sections, self._group_of, strict=True)
-        )
-        points = np.concatenate([self._context.scratch.load("points", i) for i in range(count)])
-        lat, lon, weight, group, cluster, seconds, offset = (
-            np.ascontiguousarray(points[name]) for name in POINT.names or ()
-        )
-        times = None if np.isnan(seconds).all() else Times(seconds, offset)
-        cloud = on_sphere(lat, lon, weight, group if self._groups else None)
-        return Observations(cloud, None, self._groups), cluster, times
+    def whereabouts(self) -> list[tuple[Context, int, Int32s]]:
+        """For each part, the arguments of `routing.answers_for`."""
+        return [(self._context, index, self._sections[index]) for index in range(len(self._parts))]
 
-    def write(self, folder: str, ids: dict[str, pa.Array]) -> None:
-        """A file for each piece. In name order they hold the rows in input order.
-
-        `ids` are columns with an entry for each usable row.
-        """
-        table = pa.table(ids)
-        with pa.ipc.new_file(self._context.scratch.path("ids"), table.schema) as file:
-            file.write_table(table)
-        results = {name: pa.array(np.empty(0, kind)) for name, kind in ROW_COLUMNS.items()}
-        results |= {name: values[:0] for name, values in ids.items()}
-        schema = with_columns(pa.Table.from_batches([], self._common_schema()), results).schema
-        parts, first_point = [], 0
-        for index, (piece, scan) in enumerate(zip(self._pieces, self._scans, strict=True)):
-            path = os.path.join(folder, f"part-{index:06}.parquet")
-            part = pieces.Part(path, schema, scan.decisions, scan.checksum, first_point)
-            first_point += scan.usable_rows
-            parts.append((index, piece, self._sections[index], part))
-        self._map(pieces.write_part, parts)
-
-    def _common_schema(self) -> pa.Schema:
-        types: dict[str, list[pa.DataType]] = {}
-        for field in (field for scan in self._scans for field in scan.schema):
-            types.setdefault(field.name, []).append(field.type)
-        large = {name for scan in self._scans for name in scan.beyond_floats}
-        return pa.schema((n, common_type(found, n not in large)) for n, found in types.items())
+    def gather(self, name: str, kind: type) -> NDArray[Any]:
+        """One of the answers, for every observation."""
+        found: NDArray[Any] = np.empty(self.bounds[-1], kind)
+        for where, (start, stop) in zip(self.whereabouts(), pairwise(self.bounds), strict=True):
+            found[start:stop] = routing.answers_for(*where)[name]
+        return found
 
     def _map(self, task: Callable[..., Any], arguments: Iterable[tuple[Any, ...]]) -> list[Any]:
         return self._pool.map(task, [(self._context, *these) for these in arguments])
-
-    def _number_groups(self, scanned: list[pieces.Scan]) -> tuple[Column | None, list[Int32s]]:
-        """All groups' values, and for each piece the numbers that its own get."""
-        present = [scan.groups for scan in scanned if scan.groups is not None]
-        if not present:
-            return None, [np.zeros(1, np.int32)] * len(scanned)
-        numbers, values = group_rows(stack_columns(present, ignore))
-        sizes = [0 if scan.groups is None else len(scan.groups.values) for scan in scanned]
-        return values, np.split(numbers, np.cumsum(sizes)[:-1])
 
     def _merge(
         self, tiled: list[tiles.TileOutcome]

@@ -9,8 +9,7 @@ from hdbgeo.core.forest import Forest
 from hdbgeo.core.levels import SPHERE
 from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.unions import components_of
-from hdbgeo.errors import InputError
-from hdbgeo.tiled.context import Context
+from hdbgeo.tiled.context import Context, TooLargeError
 from hdbgeo.tiled.finishing import UNIT_SHIFT, UnitClusters, finish
 from hdbgeo.tiled.scratch import ANSWER, ELSEWHERE, SITE, cloud_of, sites_of, vectors_of
 from hdbgeo.tiled.tiling import Tiling
@@ -91,7 +90,7 @@ def _gather(context: Context, sections: Int32s, most_sites: int) -> tuple[Record
             of_entry = np.concatenate([site_of[of_entry], site_of[len(parts[0]) :]])
             parts, waiting = [sites], 0
             if len(sites) > most_sites:
-                raise InputError(
+                raise TooLargeError(
                     f"a tile and its halo hold over {most_sites:,} distinct positions, all "
                     "that a worker's memory takes. Lower --max-eps, or give the workers more memory"
                 )

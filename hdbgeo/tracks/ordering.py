@@ -23,19 +23,32 @@ class Batch(NamedTuple):
     originals: Int64s  # the rows that stand for them
 
 
-def in_order(fixes: Fixes) -> list[Batch]:
-    """There is always a batch, though it may be empty."""
-    bounds = np.zeros(int(fixes.vehicle.max(initial=0)) + 2, np.int64)
-    located = fixes.lat, fixes.lon, fixes.seconds
-    _count(located, fixes.vehicle, bounds[1:])
-    bounds = np.cumsum(bounds)
+def in_order(fixes: Fixes, before: int = 0) -> list[Batch]:
+    """There is always a batch, though it may be empty.
+
+    If these are some whole batches of a log, `before` is the number of fixes in the earlier ones.
+    """
+    bounds = np.append(0, np.cumsum(count_fixes(fixes)))
     rows = np.empty(bounds[-1], np.int64)
-    _deal(located, fixes.vehicle, bounds.copy(), rows)
+    _deal((fixes.lat, fixes.lon, fixes.seconds), fixes.vehicle, bounds.copy(), rows)
 
     bounds = bounds[np.diff(bounds, prepend=-1) > 0]  # without the vehicles that have no fix
-    cuts = np.unique(np.searchsorted(bounds, [*range(0, len(rows), FIXES_PER_BATCH), len(rows)]))
+    cuts = batch_cuts(bounds, before)
     parts = [bounds[cuts[at] : cuts[at + 1] + 1] for at in range(len(cuts) - 1)]
     return parallel(partial(_batch, fixes, rows), parts or [bounds])
+
+
+def count_fixes(fixes: Fixes) -> Int64s:
+    """For each vehicle."""
+    counts = np.zeros(int(fixes.vehicle.max(initial=0)) + 1, np.int64)
+    _count((fixes.lat, fixes.lon, fixes.seconds), fixes.vehicle, counts)
+    return counts
+
+
+def batch_cuts(bounds: Int64s, before: int = 0) -> Int64s:
+    """The vehicles with which batches begin, and then the end. `bounds` are those of the tracks."""
+    marks = range(-before % FIXES_PER_BATCH, bounds[-1], FIXES_PER_BATCH)
+    return np.unique(np.searchsorted(bounds, [0, *marks, bounds[-1]]))
 
 
 def _batch(fixes: Fixes, all_rows: Int64s, bounds: Int64s) -> Batch:

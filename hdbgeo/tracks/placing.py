@@ -6,11 +6,9 @@ from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.core.cloud import on_sphere, rows_of
 from hdbgeo.core.levels import STEP_M
 from hdbgeo.core.thinning import thin
-from hdbgeo.errors import ignore
 from hdbgeo.native.progress import announce
-from hdbgeo.observations import Observations
 from hdbgeo.parameters import DEFAULT_EPS_M, Parameters, check_parameters
-from hdbgeo.pipeline import find_clusters
+from hdbgeo.pipeline import Cluster, cluster_here
 from hdbgeo.stops.candidates import busy_places, group_codes
 from hdbgeo.stops.confidence import grade
 from hdbgeo.stops.placement import Placement, part_of
@@ -18,7 +16,7 @@ from hdbgeo.stops.rounding import coarse_grid
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tracks.geometry import degrees_of, on_ground, ways_of
 from hdbgeo.tracks.merit import EVEN_MERIT, merit_of
-from hdbgeo.tracks.records import Fixes, Stays
+from hdbgeo.tracks.records import Stays
 from hdbgeo.tracks.sides import mean_ways, sides_of
 from hdbgeo.tracks.surroundings import Facing, nearest_places
 
@@ -30,21 +28,20 @@ _CORE_M = 12.0  # the length of a bus, and about the scatter of its halts at one
 _EVEN_VISITS = 2
 
 
-def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement:
-    groups = None if fixes.group is None else fixes.group[stays.first_row]
-    cloud = on_sphere(stays.lat, stays.lon, groups=groups)
+def place_stops(stays: Stays, settings: StopSettings, cluster: Cluster = cluster_here) -> Placement:
+    cloud = on_sphere(stays.lat, stays.lon, groups=stays.group)
     # Clustering needs codes without gaps, and a group may have no stays.
     codes, dense = np.unique(group_codes(cloud), return_inverse=True)
     cloud = cloud._replace(groups=dense.astype(np.int32))
     are_visits = (settings.min_stay or 0) >= VISIT_S
-    is_parked = fixes.seconds[stays.last_row] - fixes.seconds[stays.first_row] >= _PARKED_S
+    is_parked = stays.duration_s >= _PARKED_S
     heading = np.where(is_parked | are_visits, np.nan, stays.heading)
     halts = Facing(cloud, ways_of(heading, *cloud.keys))
 
     core_m = 2 * _CORE_M if are_visits else _CORE_M
-    parameters = _clustering(fixes, stays, settings, core_m)
+    parameters = _clustering(stays, settings, core_m)
     core_m = max(core_m, 1.5 * parameters.eps)
-    places, crowd = _candidates(halts, heading, parameters, core_m)
+    places, crowd = _candidates(halts, heading, parameters, core_m, cluster)
     announce("placing")
     merit = crowd if are_visits or not len(crowd) else merit_of(places, halts, stays, core_m)
     # Visits are graded by their number, which is known only once they have been shared out.
@@ -70,16 +67,16 @@ def place_stops(fixes: Fixes, stays: Stays, settings: StopSettings) -> Placement
     return served(stops[(visits >= settings.min_pts) & (confidence[stops] >= least)]).by_size(None)
 
 
-def _clustering(fixes: Fixes, stays: Stays, settings: StopSettings, core_m: float) -> Parameters:
+def _clustering(stays: Stays, settings: StopSettings, core_m: float) -> Parameters:
     """The grid is that of the fixes: the median of two lies between its points."""
     eps = DEFAULT_EPS_M if settings.eps is None else settings.eps
-    grid = coarse_grid(fixes.lat[stays.first_row], fixes.lon[stays.first_row], eps)
+    grid = coarse_grid(stays.first_lat, stays.first_lon, eps)
     eps = max(eps, grid.span_m if grid else 0)
     return check_parameters(min_pts=settings.min_pts, eps=f"{eps}m", max_eps=max(eps, 2 * core_m))
 
 
 def _candidates(
-    halts: Facing, heading: Floats, parameters: Parameters, core_m: float
+    halts: Facing, heading: Floats, parameters: Parameters, core_m: float, cluster: Cluster
 ) -> tuple[Facing, Floats]:
     """The busiest places of each side of each cluster, and the stays around them.
 
@@ -88,12 +85,12 @@ def _candidates(
     cloud = halts.cloud
     members = np.empty(0, np.int64)
     if cloud.rows >= parameters.min_pts:
-        cluster = find_clusters(Observations(cloud), parameters, ignore).labels.cluster
-        members = np.flatnonzero(cluster >= 0)
+        labels = cluster(cloud, parameters).labels.cluster
+        members = np.flatnonzero(labels >= 0)
     if not len(members):
         return Facing(part_of(cloud, members), halts.ways[members]), np.empty(0)
 
-    side = sides_of(cluster[members], heading[members], parameters.min_pts)
+    side = sides_of(labels[members], heading[members], parameters.min_pts)
     busy = busy_places(part_of(cloud, members)._replace(groups=side), core_m, 2 * core_m)
     kept = thin(on_sphere(busy.lat, busy.lon, groups=busy.group), busy.strength, busy.clearance_m)
     ways = mean_ways(side, halts.ways[members])

@@ -1,8 +1,10 @@
 """Fixes, and the stays among them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.log.parts import Part
 
 
 class Fixes(NamedTuple):
@@ -16,6 +18,9 @@ class Fixes(NamedTuple):
     group: Int32s | None = None  # from 0; stays of different groups never share a stop
 
 
+ReadFixes = Callable[[Part], Fixes]
+
+
 class Stays(NamedTuple):
     """By vehicle, and then by time. All but `of_row` and `remarks` have an entry for each stay."""
 
@@ -24,7 +29,11 @@ class Stays(NamedTuple):
     lat: Floats
     lon: Floats
     heading: Floats  # in degrees from north; NaN if the vehicle's way is not known
-    of_row: Int32s  # each row's stay, or -1
+    of_row: Int32s | None  # each row's stay, or -1; None where parts keep that
     aside_m: Floats  # how far to the right of the vehicle's path each stay lies; NaN if not known
     turn: Floats  # the degrees by which the vehicle turns at each stay; NaN if not known
+    duration_s: Floats
+    group: Int32s | None
+    first_lat: Floats  # of its first fix, which shows how the log was rounded
+    first_lon: Floats
     remarks: tuple[str, ...] = ()  # on what was made of the speed column

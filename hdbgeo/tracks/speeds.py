@@ -24,10 +24,11 @@ class Gauge(NamedTuple):
     omits_zero: bool = False  # some feeds leave the speed out where it is 0
 
 
-def gauge_speeds(speed: Floats | None, steps: Steps) -> Gauge:
-    if speed is None:
+def gauge_speeds(steps: Steps, has_zero: bool) -> Gauge:
+    """`has_zero` says whether any speed in the whole log is 0."""
+    if steps.start_speed is None or steps.end_speed is None:
         return Gauge(None, ())
-    ends = speed[steps.start], speed[steps.end]
+    ends = steps.start_speed, steps.end_speed
     reading, pace = (ends[0] + ends[1]) / 2, steps.metres / steps.seconds
     is_known = (np.minimum(*ends) >= 0) & np.isfinite(reading) & (steps.seconds <= GAP_S)
     drives = is_known & (pace >= _DRIVING_M_S) & (reading > 0)
@@ -47,7 +48,7 @@ def gauge_speeds(speed: Floats | None, steps: Steps) -> Gauge:
     is_blank = np.isnan(ends[0]) & np.isnan(ends[1]) & (steps.seconds <= GAP_S)
     omits_zero = bool(
         is_blank.sum() >= _LEAST_STEPS
-        and not (speed == 0).any()
+        and not has_zero
         and np.median(pace[is_blank]) < np.median(pace[is_known]) * _BLANK_PACE
     )
     remark = f"by the positions, the speeds seem to be in {unit}" + ", and empty for 0" * omits_zero

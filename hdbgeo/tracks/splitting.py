@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.arrays import Floats, Int8s, Int32s, Int64s
+from hdbgeo.log.parts import Part, Parts, joined
+from hdbgeo.log.ranking import ranked
 from hdbgeo.tracks.cleaning import LEAP_M_S
 from hdbgeo.tracks.geometry import lengths_m, vectors
-from hdbgeo.tracks.records import Fixes
+from hdbgeo.tracks.records import ReadFixes
 
 _SPELLS, _ROWS_PER_SPELL = 3, 8_000
 _ELSEWHERE_M = 500.0  # more than a vehicle drives while a clock in whole minutes stands still
@@ -18,7 +20,7 @@ class Sample(NamedTuple):
     """All fixes of some spells of time, in order of time."""
 
     rows: Int64s
-    spell: Int64s
+    spell: Int8s
     seconds: Floats
     points: Floats
 
@@ -37,20 +39,33 @@ class Fit(NamedTuple):
         return 2 * self.step_m < coarser.step_m
 
 
-def sample_of(fixes: Fixes) -> Sample:
-    rows = np.flatnonzero(np.isfinite(fixes.seconds + fixes.lat))
-    seconds, spell = fixes.seconds[rows], np.zeros(len(rows), np.int64)
-    if len(rows) > 2 * _SPELLS * _ROWS_PER_SPELL:
-        middles = (np.arange(_SPELLS) * 2 + 1) * len(rows) // (2 * _SPELLS)
+def sample_of(log: Parts, read: ReadFixes) -> Sample:
+    count, spells = sum(log.each(_keep_seconds, read)), np.array([-np.inf, np.inf])
+    if count > 2 * _SPELLS * _ROWS_PER_SPELL:
+        middles = (np.arange(_SPELLS) * 2 + 1) * count // (2 * _SPELLS)
         ranks = middles[:, None] + np.array([-1, 1]) * (_ROWS_PER_SPELL // 2)
-        for number, (start, end) in enumerate(np.sort(seconds)[ranks], 1):
-            spell[(start <= seconds) & (seconds <= end)] = number
-        rows, spell = rows[spell > 0], spell[spell > 0]
-    order = np.lexsort((fixes.lon[rows], fixes.lat[rows], fixes.seconds[rows]))
-    rows = rows[order]
-    return Sample(
-        rows, spell[order], fixes.seconds[rows], vectors(fixes.lat[rows], fixes.lon[rows])
-    )
+        spells = ranked(log, "fix-seconds", count, ranks.ravel())
+    log.forget("fix-seconds")
+    rows, spell, seconds, lat, lon = joined(log.each(_during, read, spells.reshape(-1, 2)))
+    order = np.lexsort((lon, lat, seconds))
+    return Sample(rows[order], spell[order], seconds[order], vectors(lat[order], lon[order]))
+
+
+def _keep_seconds(part: Part, read: ReadFixes) -> int:
+    fixes = read(part)
+    part["fix-seconds"] = seconds = fixes.seconds[np.isfinite(fixes.seconds + fixes.lat)]
+    return len(seconds)
+
+
+def _during(
+    part: Part, read: ReadFixes, spells: Floats
+) -> tuple[Int64s, Int8s, Floats, Floats, Floats]:
+    fixes = read(part)
+    spell = np.zeros(len(fixes.lat), np.int8)
+    for number, (start, end) in enumerate(spells, 1):
+        spell[(start <= fixes.seconds) & (fixes.seconds <= end)] = number
+    rows = np.flatnonzero((spell > 0) & np.isfinite(fixes.seconds + fixes.lat))
+    return rows + part.first_row, spell[rows], fixes.seconds[rows], fixes.lat[rows], fixes.lon[rows]
 
 
 def fit_of(sample: Sample, vehicle: Int32s) -> Fit:

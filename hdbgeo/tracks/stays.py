@@ -1,6 +1,7 @@
 """From the fixes of vehicles to their stays."""
 
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.sphere import embed, to_degrees
 from hdbgeo.errors import Warn
+from hdbgeo.log.parts import Part, joined, one_part
+from hdbgeo.log.regrouping import source_rows
 from hdbgeo.native.kernel import kernel
 from hdbgeo.native.progress import announce
 from hdbgeo.native.threads import parallel
@@ -15,13 +18,14 @@ from hdbgeo.stops.candidates import DECIMALS
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tracks.cleaning import Tracks, clean
 from hdbgeo.tracks.course import course_of
+from hdbgeo.tracks.fleets import Fleets, gather_fleets
 from hdbgeo.tracks.ordering import Batch, in_order
 from hdbgeo.tracks.records import Fixes, Stays
 from hdbgeo.tracks.settling import Runs, settle
 from hdbgeo.tracks.sparseness import warn_if_silent, warn_if_sparse
 from hdbgeo.tracks.speeds import Gauge, gauge_speeds, speeds_m_s
 from hdbgeo.tracks.standing import Radius, find_runs, mark_still
-from hdbgeo.tracks.steps import sample_steps
+from hdbgeo.tracks.steps import Steps, sample_steps, stride_for
 
 DEFAULT_RADIUS = Radius(12.0, 30.0)
 
@@ -40,11 +44,46 @@ class _Found(NamedTuple):
 
 
 def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
+    """For fixes that are all at hand."""
+    fleets = gather_fleets(one_part(len(fixes.lat)), lambda _: fixes)
+    stays = stays_of_fleets(fleets, settings, warn)
+    return stays._replace(of_row=fleets.parts[0]["stay_of"])
+
+
+def stays_of_fleets(fleets: Fleets, settings: StopSettings, warn: Warn) -> Stays:
+    """Each fleet keeps which "stays" are its own, and "stay_of", which of those each fix is in."""
     announce("stays")
-    batches = in_order(fixes)
-    steps = sample_steps(fixes, batches)
-    gauge = gauge_speeds(fixes.speed, steps)
+    steps, gauge = survey(fleets)
     warn_if_sparse(steps, gauge, settings.min_stay, _radius(settings).most_m, warn)
+    found, silent_s = zip(*fleets.parts.each(_stays_in, gauge, settings), strict=True)
+    fleets.parts.forget("batches")
+    bounds = np.cumsum([0, *(len(stays.lat) for stays in found)])
+    for fleet, own in zip(fleets.parts, pairwise(bounds), strict=True):
+        fleet["stays"] = slice(*own)
+    warn_if_silent(np.concatenate(silent_s), int(bounds[-1]), steps, settings.min_stay, warn)
+    return joined(found)
+
+
+def survey(fleets: Fleets) -> tuple[Steps, Gauge]:
+    """Puts the fixes in order, and learns from them all what their speeds mean."""
+    moments, zeros = zip(*fleets.parts.map(_order, zip(fleets.before)), strict=True)
+    steps = joined(fleets.parts.each(_steps, stride_for(sum(moments))))
+    return steps, gauge_speeds(steps, any(zeros))
+
+
+def _order(fleet: Part, before: int) -> tuple[int, bool]:
+    fixes = fleet["fixes"]
+    fleet["batches"] = batches = in_order(fixes, before)
+    has_zero = fixes.speed is not None and bool((fixes.speed == 0).any())
+    return sum(len(batch.rows) for batch in batches), has_zero
+
+
+def _steps(fleet: Part, stride: int) -> Steps:
+    return sample_steps(fleet["fixes"], fleet["batches"], stride)
+
+
+def _stays_in(fleet: Part, gauge: Gauge, settings: StopSettings) -> tuple[Stays, Floats]:
+    fixes, batches = fleet["fixes"], fleet["batches"]
     found = parallel(partial(_stays_of, fixes, gauge, settings), batches)
 
     of_row = np.full(len(fixes.lat), -1, np.int32)
@@ -56,11 +95,24 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
         of_row[batch.repeats] = of_row[batch.originals]
         return part._replace(first=batch.rows[part.first], last=batch.rows[part.last])
 
-    parts = parallel(in_rows, range(len(batches)))
-    *stays, aside_m, turn, silent_s = map(np.concatenate, zip(*parts, strict=True))
-    warn_if_silent(silent_s, len(turn), steps, settings.min_stay, warn)
-    first, last, lat, lon, heading = stays
-    return Stays(first, last, lat, lon, heading, of_row, aside_m, turn, gauge.remarks)
+    own = joined(parallel(in_rows, range(len(batches))))
+    fleet["stay_of"] = of_row
+    stays = Stays(
+        source_rows(fleet, own.first),
+        source_rows(fleet, own.last),
+        own.lat,
+        own.lon,
+        own.heading,
+        None,
+        own.aside_m,
+        own.turn,
+        fixes.seconds[own.last] - fixes.seconds[own.first],
+        None if fixes.group is None else fixes.group[own.first],
+        fixes.lat[own.first],
+        fixes.lon[own.first],
+        gauge.remarks,
+    )
+    return stays, own.silent_s
 
 
 def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) -> _Found:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.arrays import Floats
 from hdbgeo.tracks.geometry import lengths_m, vectors
 from hdbgeo.tracks.ordering import Batch
 from hdbgeo.tracks.records import Fixes
@@ -14,19 +14,24 @@ GAP_S = 600.0  # across a longer step, nothing is known of the way that a vehicl
 
 
 class Steps(NamedTuple):
-    start: Int64s  # rows
-    end: Int64s
     seconds: Floats
     metres: Floats
+    start_speed: Floats | None  # as the log has it
+    end_speed: Floats | None
 
 
-def sample_steps(fixes: Fixes, batches: list[Batch]) -> Steps:
+def stride_for(moments: int) -> int:
+    """`moments` is the number of fixes in all batches of the log."""
+    return moments // _MOST_STEPS + 1
+
+
+def sample_steps(fixes: Fixes, batches: list[Batch], stride: int) -> Steps:
     """Evenly spread over the ordered fixes, so the same for any order of the rows."""
-    stride = sum(len(batch.rows) for batch in batches) // _MOST_STEPS + 1
     start = np.concatenate([batch.rows[:-1:stride] for batch in batches])
     end = np.concatenate([batch.rows[1::stride] for batch in batches])
     is_step = fixes.vehicle[start] == fixes.vehicle[end]
     start, end = start[is_step], end[is_step]
     seconds = fixes.seconds[end] - fixes.seconds[start]
     one, other = (vectors(fixes.lat[rows], fixes.lon[rows]) for rows in (start, end))
-    return Steps(start, end, seconds, lengths_m(one - other))
+    speeds = (None, None) if fixes.speed is None else (fixes.speed[start], fixes.speed[end])
+    return Steps(seconds, lengths_m(one - other), *speeds)

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int64s
+from hdbgeo.arrays import Bools, Floats, Int64s
+from hdbgeo.log.parts import Part, Parts, added, joined, rows_in
+from hdbgeo.log.ranking import ranked
 from hdbgeo.tracks.cleaning import LEAP_M, LEAP_M_S
 from hdbgeo.tracks.geometry import lengths_m, vectors
 from hdbgeo.tracks.ordering import in_order
-from hdbgeo.tracks.records import Fixes
+from hdbgeo.tracks.records import Fixes, ReadFixes
 from hdbgeo.tracks.steps import GAP_S
 
 _SAMPLE_ROWS = 12_000
@@ -17,18 +19,17 @@ _DENSE_S = 20.0  # nobody drives from one pick-up to the next in less
 _AT_RANDOM, _ALONG_ROADS = 0.45, 0.65
 
 
-def looks_like_tracks(fixes: Fixes) -> bool | None:
+def looks_like_tracks(log: Parts, read: ReadFixes) -> bool | None:
     """None if there are too few rows, or if they follow a route at no steady rate."""
-    sample = _sample(fixes)
-    part = Fixes(fixes.lat[sample], fixes.lon[sample], fixes.seconds[sample], fixes.vehicle[sample])
-    batches = in_order(part)
+    sample = _sample(log, read)
+    batches = in_order(sample)
     rows = np.concatenate([batch.rows for batch in batches])
-    points = vectors(part.lat, part.lon)
+    points = vectors(sample.lat, sample.lon)
     at_once = np.vstack([points[batch.repeats] - points[batch.originals] for batch in batches])
     if np.count_nonzero(lengths_m(at_once) > _MOVE_M) > len(rows):
         return False  # no vehicle is mostly in two places
-    is_step = np.diff(part.vehicle[rows]) == 0
-    seconds = np.diff(part.seconds[rows])[is_step]
+    is_step = np.diff(sample.vehicle[rows]) == 0
+    seconds = np.diff(sample.seconds[rows])[is_step]
     chords = np.diff(points[rows], axis=0)[is_step]
     if not len(seconds) or np.median(seconds) > 1.1 * GAP_S:
         return False
@@ -72,15 +73,31 @@ def _is_steady(values: Floats) -> bool:
     return bool(np.mean(np.abs(values - median) <= median / 10) >= 0.4)
 
 
-def _sample(fixes: Fixes) -> Int64s:
+def _sample(log: Parts, read: ReadFixes) -> Fixes:
     """The rows of some vehicles; if those are still many, their earliest."""
-    counts = np.bincount(fixes.vehicle + 1)[1:]
+    counts = added(log.each(_count_rows, read))
     present = np.flatnonzero(counts)
-    stride = max(min(len(fixes.vehicle) // _SAMPLE_ROWS, len(present) // 8), 1)
+    stride = max(min(log.rows // _SAMPLE_ROWS, len(present) // 8), 1)
     is_chosen = np.zeros(len(counts) + 1, bool)
     is_chosen[present[::stride]] = True
-    rows = np.flatnonzero(is_chosen[fixes.vehicle])
-    if len(rows) <= 2 * _SAMPLE_ROWS:
-        return rows
-    seconds = fixes.seconds[rows]
-    return rows[~(seconds >= np.partition(seconds, _SAMPLE_ROWS)[_SAMPLE_ROWS])]
+    log.each(_choose, read, is_chosen)
+    chosen, until = int(counts[present[::stride]].sum()), np.inf
+    if chosen > 2 * _SAMPLE_ROWS:
+        (until,) = ranked(log, "chosen-seconds", chosen, np.array([_SAMPLE_ROWS]))
+    sample = joined(log.each(_earliest, read, until))
+    log.forget("chosen", "chosen-seconds")
+    return sample
+
+
+def _count_rows(part: Part, read: ReadFixes) -> Int64s:
+    return np.bincount(read(part).vehicle + 1)[1:]
+
+
+def _choose(part: Part, read: ReadFixes, is_chosen: Bools) -> None:
+    fixes = read(part)
+    part["chosen"] = rows = np.flatnonzero(is_chosen[fixes.vehicle])
+    part["chosen-seconds"] = np.nan_to_num(fixes.seconds[rows], False, np.inf, np.inf)
+
+
+def _earliest(part: Part, read: ReadFixes, until: float) -> Fixes:
+    return rows_in(Fixes(*read(part)[:4]), part["chosen"][part["chosen-seconds"] < until])

@@ -14,36 +14,28 @@ from hypothesis import strategies as st
 import hdbgeo
 from benchmarks import shapes
 from hdbgeo.errors import ignore
-from hdbgeo.native.threads import running
 from hdbgeo.parameters import check_parameters
 from hdbgeo.reading import ReadOptions
-from hdbgeo.tiled.context import BYTES_PER_SITE, Context
-from hdbgeo.tiled.pieces import split_inputs
+from hdbgeo.tiled.clustering import rows_of_log, write_labeled
+from hdbgeo.tiled.context import Context
+from hdbgeo.tiled.crew import crew_of
+from hdbgeo.tiled.pieces import Source, split_inputs
+from hdbgeo.tiled.piecewise import PiecewiseLog
 from hdbgeo.tiled.run import TiledRun
 from hdbgeo.tiled.scratch import Scratch
 from tests.places import towns
-
-
-class OneByOne:
-    tasks_per_worker = 1
-
-    def __init__(self, most_sites):
-        self.task_bytes = most_sites * BYTES_PER_SITE
-
-    def map(self, task, arguments):
-        with running(1):
-            return [task(*these) for these in arguments]
+from tests.tiled.pools import OneByOne
 
 
 def run_tiled(paths, tile_sites, reading=None, most_sites=10**7, **parameters):
-    scratch, out = tempfile.mkdtemp(dir=Path.cwd()), tempfile.mkdtemp(dir=Path.cwd())
-    context = Context(
-        check_parameters(**parameters), reading or ReadOptions(), Scratch(scratch), True, tile_sites
-    )
-    run = TiledRun(context, split_inputs(paths, None, ignore, 1), OneByOne(most_sites), ignore)
-    run.read()
-    found = run.cluster()
-    run.write(out, {})
+    scratch, out = Scratch(tempfile.mkdtemp(dir=Path.cwd())), tempfile.mkdtemp(dir=Path.cwd())
+    pool, source = OneByOne(most_sites), Source(reading or ReadOptions(), scratch, "", False)
+    inputs = split_inputs(paths, None, ignore, 1)
+    pieces = PiecewiseLog(source, inputs, crew_of(pool, scratch, tile_sites), ignore)
+    context = Context(check_parameters(**parameters), scratch, True, tile_sites)
+    run = TiledRun(context, pieces.read().parts, pool, ignore)
+    found = run.cluster(rows_of_log)
+    write_labeled(pieces, run, out, {})
     return found, pa.concat_tables(map(pq.read_table, sorted(Path(out).iterdir()))), run.statistics
 
 

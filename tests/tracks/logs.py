@@ -5,8 +5,9 @@ import pyarrow.csv
 from hypothesis import strategies as st
 
 from benchmarks.ride_log import to_lat_lon
-from benchmarks.track_log import ORIGIN, bus_run, journey, record
+from benchmarks.track_log import ORIGIN, bus_run, journey, record, rows_of
 from hdbgeo.errors import ignore
+from hdbgeo.log.parts import Crew, Memory, Parts
 from hdbgeo.registry.matching import vectors_m
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tracks.placing import place_stops
@@ -23,7 +24,16 @@ def stays_of(fixes, warn=ignore, **settings):
 
 
 def stops_of(fixes, **settings):
-    return place_stops(fixes, stays_of(fixes, **settings), StopSettings(**settings))
+    return place_stops(stays_of(fixes, **settings), StopSettings(**settings))
+
+
+def in_parts(fixes, count, **limits):
+    """The fixes in so many parts, and how to read them."""
+    shares = np.array_split(np.arange(len(fixes.lat)), count)
+    parts = Parts(Crew(Memory(), **limits), "part", [len(rows) for rows in shares])
+    for part, rows in zip(parts, shares, strict=True):
+        part["rows"] = rows_of(fixes, rows)
+    return parts, lambda part: part["rows"]
 
 
 def spans_of(fixes, stays):

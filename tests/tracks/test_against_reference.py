@@ -7,15 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.track_log import rows_of
+from hdbgeo.errors import ignore
 from hdbgeo.native.threads import running
 from hdbgeo.registry.matching import vectors_m
-from hdbgeo.tracks import ordering
+from hdbgeo.stops.settings import StopSettings
+from hdbgeo.tracks import ordering, steps
+from hdbgeo.tracks.fleets import gather_fleets
 from hdbgeo.tracks.geometry import ways_of
-from hdbgeo.tracks.speeds import gauge_speeds
-from hdbgeo.tracks.steps import sample_steps
+from hdbgeo.tracks.stays import stays_of_fleets, survey
 from tests.native.modes import fewer_examples_if_plain
 from tests.tracks import reference
-from tests.tracks.logs import SEEDS, messy, spans_of, stays_of, stops_of
+from tests.tracks.logs import SEEDS, in_parts, messy, spans_of, stays_of, stops_of
 
 
 @fewer_examples_if_plain
@@ -23,7 +25,7 @@ from tests.tracks.logs import SEEDS, messy, spans_of, stays_of, stops_of
 def test_stays_are_those_of_the_definition(seed, min_stay, stay_radius):
     fixes = messy(seed)
     found = stays_of(fixes, min_stay=min_stay, stay_radius=stay_radius)
-    gauge = gauge_speeds(fixes.speed, sample_steps(fixes, ordering.in_order(fixes)))
+    gauge = survey(gather_fleets(*in_parts(fixes, 1)))[1]
     expected = list(reference.stays(fixes, gauge, min_stay, stay_radius))
 
     assert spans_of(fixes, found).tolist() == [[a.seconds, b.seconds] for a, b, *_ in expected]
@@ -54,3 +56,18 @@ def test_neither_order_nor_repeated_rows_nor_threads_matter(seed):
     np.testing.assert_equal(spans_of(shuffled, other_stays), spans_of(fixes, stays))
     np.testing.assert_equal(other_stays[2:], stays._replace(of_row=stays.of_row[rows])[2:])
     np.testing.assert_equal(tuple(other_stops), tuple(stops))
+
+
+@fewer_examples_if_plain
+@given(SEEDS, st.integers(2, 6), st.integers(1, 200))
+def test_parts_give_the_steps_and_the_stays_of_the_whole(seed, parts, usual_rows):
+    rng = np.random.default_rng(seed)
+    fixes = messy(seed)._replace(vehicle=np.sort(rng.integers(0, 20, 300, np.int32)))
+    fixes = rows_of(fixes, rng.permutation(300))
+    with patch.object(ordering, "FIXES_PER_BATCH", 37), patch.object(steps, "_MOST_STEPS", 60):
+        whole = gather_fleets(*in_parts(fixes, 1))
+        fleets = gather_fleets(*in_parts(fixes, parts, usual_rows=usual_rows))
+        assert len(fleets.parts) > 1
+        np.testing.assert_equal(survey(fleets), survey(whole))
+        found = stays_of_fleets(fleets, StopSettings(), ignore)
+        np.testing.assert_equal(tuple(found), tuple(stays_of(fixes)._replace(of_row=None)))

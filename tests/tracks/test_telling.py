@@ -10,14 +10,14 @@ from benchmarks.tracks import CITIES, city
 from hdbgeo.tracks.records import Fixes
 from hdbgeo.tracks.telling import looks_like_tracks
 from tests.places import SAMPLE, public
-from tests.tracks.logs import buses, fixes_in
+from tests.tracks.logs import buses, fixes_in, in_parts
 
 
 def told(fixes):
-    """The answer, which must be the same in any order."""
+    """The answer, which must be the same in any order and in any parts."""
     order = np.random.default_rng(0).permutation(len(fixes.lat))
-    answer = looks_like_tracks(fixes)
-    assert looks_like_tracks(rows_of(fixes, order)) is answer
+    answer = looks_like_tracks(*in_parts(fixes, 1))
+    assert looks_like_tracks(*in_parts(rows_of(fixes, order), 3)) is answer
     return answer
 
 
