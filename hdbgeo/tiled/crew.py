@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from hdbgeo.log.parts import Crew
+from hdbgeo.system import patiently
 from hdbgeo.tiled.scratch import Scratch
 
 _OFFSET_BYTES = 8
@@ -31,7 +32,7 @@ class Files(NamedTuple):
                 offsets.append(file.tell().to_bytes(_OFFSET_BYTES, "little"))
                 pickle.dump(value, file, protocol=5)
             file.writelines(reversed(offsets))
-        os.replace(aside, self.scratch.path(key))
+        patiently(lambda: os.replace(aside, self.scratch.path(key)))
 
     def get(self, key: str, index: int) -> Any:
         with open(self.scratch.path(key), "rb") as file:
@@ -40,7 +41,7 @@ class Files(NamedTuple):
             return pickle.load(file)
 
     def drop(self, key: str) -> None:
-        os.remove(self.scratch.path(key))
+        patiently(lambda: os.remove(self.scratch.path(key)))
 
 
 def crew_of(pool: Pool, scratch: Scratch, usual_rows: int) -> Crew:
