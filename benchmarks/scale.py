@@ -1,15 +1,24 @@
-"""From 1M to 50M rows, on one machine and on Dask. It needs 12 GB of memory and of disk."""
+"""From 1M to 50M rows, on one machine and on Dask. It needs 12 GB of memory and 20 GB of disk."""
 
+import contextlib
 import json
 import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import distributed
+import psutil
+import pyarrow.parquet as pq
 
 from benchmarks import inputs
 from benchmarks.harness import DATA, HDBGEO, command, markdown
+from benchmarks.track_log import FIXES_PER_ROUND, fleet_log
 
 MILLION = 1_000_000
+BUSES = MILLION // FIXES_PER_ROUND
 OUTPUTS = "--centroids", "stops.parquet", "--summary", "summary.json"
+STOPS_OUTPUTS = "--stops", "stops.parquet", "--stays", "stays.parquet", "--summary", "summary.json"
 
 
 def one_machine():
@@ -41,14 +50,7 @@ def on_dask():
         )
         alone = command(*job, "-o", "labeled.parquet")
         expected = (DATA / "out" / "stops.parquet").read_bytes()
-        with distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            memory_limit="2GB",
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            silence_logs=logging.ERROR,
-        ) as cluster:
+        with two_workers() as cluster:
             tiled = command(*job, "-o", "labeled", "--scheduler", cluster.scheduler_address)
         assert (DATA / "out" / "stops.parquet").read_bytes() == expected
         usage = json.loads((DATA / "out" / "summary.json").read_text())["dask"]
@@ -65,6 +67,71 @@ def on_dask():
         }
 
 
+def tracks():
+    """Each file has a million fixes, from all 2,000 buses."""
+    for millions in 5, 50:
+        files = [
+            inputs.stored(f"fleet-{number:02}.parquet", partial(fleet_log, BUSES, number))
+            for number in range(millions)
+        ]
+        job = *HDBGEO, "stops", *files, *STOPS_OUTPUTS
+        alone = command(*job, "-o", "labeled.parquet")
+        expected = stops_results("labeled.parquet")
+        with two_workers() as cluster, killing_a_worker(cluster):
+            spread = command(*job, "-o", "labeled", "--scheduler", cluster.scheduler_address)
+        assert stops_results("labeled") == expected
+        summary = json.loads((DATA / "out" / "summary.json").read_text())
+        yield {
+            "fixes": f"{millions}M",
+            "stays": summary["visits"],
+            "one machine, s": alone.seconds,
+            "its peak, MB": round(alone.megabytes),
+            "Dask, s": spread.seconds,
+            "worker peak, MB": round(summary["dask"]["worker_peak_bytes"] / 1e6),
+            "client peak, MB": round(spread.megabytes),
+            "scratch, MB": round(summary["dask"]["scratch_bytes"] / 1e6),
+        }
+
+
+def stops_results(rows):
+    out = DATA / "out"
+    labels = pq.read_table(out / rows, columns=["time", "lat", "stop_id", "walk_m"])
+    return (out / "stops.parquet").read_bytes(), pq.read_table(out / "stays.parquet"), labels
+
+
+def two_workers():
+    return distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        memory_limit="2GB",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        silence_logs=logging.ERROR,
+    )
+
+
+@contextlib.contextmanager
+def killing_a_worker(cluster):
+    """Once the first stays are found. Dask then starts another in its place."""
+    is_over, worker = threading.Event(), psutil.Process(cluster.workers[0].pid)
+
+    def kill():
+        while not is_over.wait(0.05):
+            if any((DATA / "out").glob(".*/*-stay_of")):
+                worker.kill()
+                return True
+        return False
+
+    with ThreadPoolExecutor(1) as thread:
+        was_killed = thread.submit(kill)
+        try:
+            yield
+        finally:
+            is_over.set()
+    assert was_killed.result()
+
+
 def main():
     markdown("One machine", one_machine())
     markdown("Two Dask workers", on_dask())
+    markdown("Stops from many fixes", tracks())
