@@ -10,6 +10,7 @@ import stat
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from typing import IO, BinaryIO
 
@@ -27,6 +28,8 @@ from hdbgeo.formats.replacing import (
     writing,
 )
 
+_NEW_S = 60
+
 
 class Staging:
     """`discard` may be called from another thread at any time."""
@@ -34,9 +37,7 @@ class Staging:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._aside: list[str] = []
-        self._holders: dict[
-            str, int
-        ] = {}  # for each of those, a descriptor that marks it as in use
+        self._holders: dict[str, int] = {}  # descriptors that mark those as in use
         self._moves: list[Move] = []
         self._spools: list[tuple[str, IO[bytes]]] = []  # what streams get after the durable file
         self._durable: str | None = None
@@ -206,7 +207,10 @@ def _prefix(target: str) -> str:
 
 
 def _remove_abandoned(path: str) -> None:
-    """What a killed run left aside."""
+    """What a killed run left aside. A live run holds its own, from just after making it."""
     for aside in glob.glob(f"{glob.escape(_prefix(os.path.realpath(path))[:-1])}.*{SUFFIX}"):
-        if system.is_abandoned(aside):
-            remove_aside(aside)
+        with contextlib.suppress(OSError):  # its run has just removed it
+            is_empty = not (os.listdir(aside) if os.path.isdir(aside) else os.path.getsize(aside))
+            may_be_unheld = is_empty and time.time() - os.path.getmtime(aside) < _NEW_S
+            if not may_be_unheld and system.is_abandoned(aside):
+                remove_aside(aside)

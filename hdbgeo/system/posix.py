@@ -85,7 +85,7 @@ def is_abandoned(path: str) -> bool:
         held = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return os.fstat(held).st_size > 0  # an empty one may be too new to be locked yet
+            return True
         finally:
             os.close(held)
     return False

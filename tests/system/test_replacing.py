@@ -79,6 +79,17 @@ def test_files_are_told_apart_on_a_drive_that_does_not_number_them(monkeypatch):
             check_not_twice(("a.csv", "./a.csv"))
 
 
+def test_what_may_be_too_new_to_be_held_is_left_alone():
+    for name in "new", "old":
+        Path(f".a.{name}-file.hdbgeo-tmp").touch()
+        Path(f".a.{name}-folder.hdbgeo-tmp").mkdir()
+    for path in Path().glob(".a.old*"):
+        os.utime(path, (1e9, 1e9))
+    with Staging() as staging:
+        staging.check((), ["a"])
+    assert sorted(os.listdir()) == [".a.new-file.hdbgeo-tmp", ".a.new-folder.hdbgeo-tmp"]
+
+
 def test_a_lock_has_one_holder_and_leaves_nothing():
     for _ in range(2):
         unlock = try_lock("lock")

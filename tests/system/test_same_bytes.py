@@ -1,8 +1,10 @@
 """An emulated platform, which HDBGEO_TEST_PLATFORM names, writes the same bytes as this one."""
 
+import gzip
 import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,14 @@ JOBS = {
 }
 
 
+def content(path):
+    """The headers of zip and gzip name the system that wrote them."""
+    if path.suffix == ".xlsx":
+        with zipfile.ZipFile(path) as archive:
+            return [(name, archive.read(name)) for name in archive.namelist()]
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
 def files_written(command, job, folder):
     shutil.copytree(SAMPLE, folder)
     for line in job:
@@ -35,7 +45,7 @@ def files_written(command, job, folder):
         )
         assert done.returncode == 0, done.stderr
     new = set(os.listdir(folder)) - set(os.listdir(SAMPLE))
-    return {name: Path(folder, name).read_bytes() for name in new}
+    return {name: content(Path(folder, name)) for name in new}
 
 
 @pytest.mark.parametrize("job", JOBS)
