@@ -64,6 +64,6 @@ def _map(
 
 def _run(shelf: Files, task: Callable[..., Any], call: str, index: int) -> str:
     key = f"{call}-{index}"
-    shelf.scratch.aside()  # which tells a worker that cannot see the folder what is wrong
+    shelf.scratch.check_visible()
     shelf.put(key, [task(*shelf.get(call, index))])
     return key

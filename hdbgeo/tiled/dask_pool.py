@@ -60,6 +60,8 @@ class DaskPool:
                 self._await_workers()
                 continue
             results.update(zip(done, self._client.gather(list(done)), strict=True))
+            for future in done:  # or Dask would run it again if its worker died, beside later tasks
+                future.release()
             advance(len(results) / len(futures))
         return [results[future] for future in futures]
 

@@ -15,7 +15,6 @@ from hdbgeo.system import patiently
 
 SITE = np.dtype([("lat", "f8"), ("lon", "f8"), ("weight", "i8"), ("group", "i4")])
 ANSWER = np.dtype([("cluster", "i8"), ("probability", "f8"), ("outlier_score", "f8")])
-POINT = np.dtype([*SITE.descr, ("cluster", "i4"), ("seconds", "f8"), ("offset", "f8")])
 ELSEWHERE = -2  # the cluster of a site that another tile answers for
 
 
@@ -25,13 +24,16 @@ class Scratch(NamedTuple):
     def path(self, *key: object) -> str:
         return os.path.join(self.folder, "-".join(map(str, key)))
 
-    def aside(self) -> str:
-        """A name to write under, so that a killed task leaves no half of a file under its own."""
+    def check_visible(self) -> None:
         if not os.path.isdir(self.folder):
             raise OutputError(
                 f"a worker cannot see {os.path.dirname(self.folder)}: the inputs and the output "
                 "must be on storage that all machines have under the same path"
             )
+
+    def aside(self) -> str:
+        """A name to write under, so that a killed task leaves no half of a file under its own."""
+        self.check_visible()
         return self.path("partial", os.urandom(8).hex())
 
     def save(self, array: NDArray[Any], *key: object) -> None:
