@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from hdbgeo.arrays import Int64s
 from hdbgeo.log.roles import HEAD_ROWS, leaves
 from hdbgeo.tables.columns import Column
+from hdbgeo.tables.json_values import unpacked
 from hdbgeo.tables.lookup import is_blank
 from hdbgeo.tables.text import text_of
 
@@ -16,7 +17,7 @@ _VALUES, _LONGEST = 200, 20  # as many as `tables.lookup` looks at
 def head_of(table: pa.Table, first_row: int) -> pa.Table:
     """The heads of all parts, end to end, begin each column as the whole log does."""
     rows = [np.arange(min(max(HEAD_ROWS - first_row, 0), table.num_rows))]
-    for column in leaves(table):
+    for column in leaves(unpacked(table)):
         if len(column.values) == table.num_rows > 0:  # of nested JSON, there are only samples
             rows += [first_values(column), _first_of_each(column.values.is_null())]
     for values in table.columns:

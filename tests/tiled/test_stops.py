@@ -180,3 +180,32 @@ def test_visits_too_chained_for_a_worker_need_no_ceiling():
 def test_a_vehicle_too_large_for_a_worker_is_an_error():
     in_files(bus_log()[::2], bus_log()[1::2])
     assert "fixes, but a worker's memory takes 24" in run("many", OneByOne(most_sites=20))["error"]
+
+
+def test_nested_columns_and_a_key_that_comes_late():
+    rows = [
+        {"bus": {"id": bus}, "fix": {"time": str(time), "lat": lat, "lon": lon}}
+        for bus, time, lat, lon in bus_log().values
+    ]
+    rows[350] = rows[350] | {"n": 1}
+    os.mkdir("log")
+    for number, own in enumerate([rows[:100], rows[100:]]):
+        Path(f"log/{number}.jsonl").write_text("\n".join(map(json.dumps, own)))
+    summary = same(tables=["stays"], sum="n")["summary"]
+    assert summary["columns"] == ["times from 'fix.time'", "vehicles from 'bus.id'"]
+
+
+@pytest.mark.parametrize("filler", [None, 0.0])
+def test_row_groups_without_any_position(filler):
+    log = bus_log()
+    log.loc[:199, ["lat", "lon"]] = filler
+    log.to_parquet("log", row_group_size=100)
+    assert same(tables=["stays"])["summary"]["skipped"] == 200
+
+
+def test_positions_without_any_column():
+    os.mkdir("log")
+    place = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [8.12345, 47.12345]}}
+    for name in "ab":
+        Path(f"log/{name}.geojsonl").write_text(f"{json.dumps(place)}\n" * 2)
+    assert same(registry=True)["summary"]["stops"] == 1
