@@ -82,16 +82,11 @@ def prepare(
 
 def understand(job: Job, request: Request, log: Spread) -> tuple[Spread, Meaning, Request]:
     """What the log holds. The request loses the default outputs that it must not give."""
-    options, outputs, kind, warn = (
-        request.options,
-        request.outputs,
-        job.reading.kind,
-        job.report.warn,
-    )
+    outputs, kind = request.outputs, job.reading.kind
     if not log.rows:  # a day without rows gives whatever tables were asked for
         kind = "tracks" if outputs.stays else kind
         log = with_ends(log, 2 if outputs.flows else log.ends)
-    meaning = interpret(log, kind, options, warn)
+    meaning = interpret(log, kind, request.options, job.report.warn)
     if meaning.tracks and outputs.are_defaults:  # rows of tracks show where people were
         outputs = outputs._replace(labeled=None, stops=outputs.stops or outputs.labeled)
         job.staging.outputs = outputs.paths()

@@ -1,11 +1,10 @@
 """A log as pick-ups or trips."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from hdbgeo.arrays import Floats, Int32s
+from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.log.parts import Part
 from hdbgeo.log.points import gather_points
 from hdbgeo.log.spread import Coded, Spread
@@ -52,19 +51,17 @@ def _time(part: Part, end: int, field: str) -> Floats:
     return getattr(part["times"][end], field)
 
 
-def _row(part: Part, end: int) -> Any:
+def _row(part: Part, end: int) -> Int64s:
     return np.arange(part.first_row, part.first_row + len(part["ends"][end].lat))
 
 
-def _kept(part: Part, _: int, name: str) -> Any:
+def _kept(part: Part, _: int, name: str) -> Int32s:
     return part[name]
 
 
 def give_rides_stops(log: Spread, visits: Visits) -> None:
-    placed = visits.placed
-    for end, (first, last) in enumerate(
-        pairwise([0, visits.starts, len(visits.rows)][: log.ends + 1])
-    ):
+    placed, ends = visits.placed, [(0, visits.starts), (visits.starts, len(visits.rows))]
+    for end, (first, last) in enumerate(ends[: log.ends]):
         bounds = first + visits.rows[first:last].searchsorted(log.parts.bounds)
         shares = (slice(*span) for span in pairwise(bounds))
         log.parts.map(_give, ((end, placed.stop_of[own], placed.walk_m[own]) for own in shares))
