@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.ride_log import ride_log
+from benchmarks.track_log import fleet_log
 from hdbgeo.tiled.dask_pool import DaskPool
 from hdbgeo.version import VERSION
 from tests.places import SAMPLE
@@ -98,6 +99,45 @@ def test_losing_a_worker_changes_nothing(tmp_path, rides):
     for suffix in ".csv", ".geojson", "-shapes.csv":
         assert Path(f"many{suffix}").read_bytes() == Path(f"one{suffix}").read_bytes()
     assert not list(Path().glob(".*"))
+
+
+def test_losing_a_worker_changes_no_stop_of_any_track(tmp_path):
+    os.mkdir("tracks")
+    for number in range(8):
+        pq.write_table(fleet_log(30, number), f"tracks/{number}.parquet")
+
+    def job(name):
+        tables = [f"--{table}={name}-{table}.csv" for table in ("stops", "stays", "counts")]
+        others = f"--registry={name}-registry.geojson", f"--map={name}-map.html"
+        return ["stops", "tracks", "-q", "--mean", "speed", *tables, *others]
+
+    hdbgeo(*job("one"), "-o", "one.parquet")
+    with cluster(tmp_path / "dask", 2) as (address, workers):
+        spread = subprocess.Popen([*COMMAND, *job("many"), "--scheduler", address, "-o", "labeled"])
+        wait_for(lambda: list(Path().glob(".*/piece0-times")))
+        workers[0].kill()
+        assert spread.wait(200) == 0
+    assert pq.read_table("labeled").equals(pq.read_table("one.parquet"))
+    expected = {path.name[3:]: path.read_bytes() for path in Path().glob("one-*")}
+    assert {path.name[4:]: path.read_bytes() for path in Path().glob("many-*")} == expected
+    assert len(expected) == 5 and not list(Path().glob(".*"))
+
+
+def test_by_default_tracks_leave_only_their_stops():
+    hdbgeo("stops", SAMPLE / "tracks.csv", "--scheduler", "local", "--threads", "1")
+    assert os.listdir() == ["tracks.stops.geojson"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-", "--stops", "stops.csv"], "must be files"),
+        ([SAMPLE / "tracks.csv", "-o", "rows.csv"], "-o names a folder"),
+        ([SAMPLE / "tracks.csv", "--threads", "2"], "a running cluster has its own"),
+    ],
+)
+def test_what_stops_refuses_before_it_connects(arguments, message):
+    assert message in hdbgeo("stops", *arguments, "--scheduler", "no address", status=2).stderr
 
 
 def test_a_local_cluster_keeps_earlier_output_and_other_peoples_files(rides):
