@@ -197,10 +197,8 @@ def _parts(line: Timeline, counts: Bools) -> list[slice]:
 
 
 def _batch(number: int, line: Timeline, part: slice, run: Marks, is_undated: bool) -> Batch:
-    day, (start, end) = (
-        int(line.proxies.day[part.start]),
-        line.proxies.seconds[part][[0, -1]].tolist(),
-    )
+    day = int(line.proxies.day[part.start])
+    start, end = line.proxies.seconds[part][[0, -1]].tolist()
     if line.proxies.times is None:
         start, end = float(day * DAY_S), (day + 1) * DAY_S - 0.001
     return Batch(

@@ -109,11 +109,8 @@ def _cells(rows: RunRows, known: list[float]) -> _Cells:
 
 def _by_day(day: Int64s, starts: Floats, ends: Floats) -> tuple[Int64s, Floats, Floats]:
     days = np.unique(day)
-    which, firsts, lasts = (
-        days.searchsorted(day),
-        np.full(len(days), np.inf),
-        np.full(len(days), -np.inf),
-    )
+    which = days.searchsorted(day)
+    firsts, lasts = np.full(len(days), np.inf), np.full(len(days), -np.inf)
     np.minimum.at(firsts, which, starts)
     np.maximum.at(lasts, which, ends)
     return days, firsts, lasts

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from hdbgeo.errors import Warn
 from hdbgeo.formats.read.inputs import Piece
-from hdbgeo.log.assembly import Evidence, Provenance, common_ends, decide
+from hdbgeo.log.assembly import Decisions, Evidence, Provenance, common_ends, decide
 from hdbgeo.log.heads import head_of
 from hdbgeo.log.parts import Crew, Part, Parts
 from hdbgeo.log.spread import Spread, with_ends
@@ -32,34 +32,20 @@ class PiecewiseLog:
         self._scans: list[Scan] = []
 
     def read(self) -> Spread:
-        """A piece is read again if the whole data set decides otherwise than it did alone."""
         announce("reading")
         scans = self._scans = self._scan(range(len(self._pieces)), None)
-        while True:  # other datum shifts can change the census, but nothing changes the votes
-            votes = [vote for scan in scans for vote in scan.evidence.votes]
-            decided = decide(Evidence(votes, [c for scan in scans for c in scan.evidence.census]))
-            stale = [i for i, scan in enumerate(scans) if not decided.include(scan.decisions)]
-            if not stale:
-                break
-            for index, scan in zip(stale, self._scan(stale, decided), strict=True):
-                scans[index] = scan
+        decided = self._agree()
         for warning in (warning for scan in scans for warning in scan.warnings):
             self._warn(warning)
-
-        parts = self._parts()
         ends = common_ends([(s.provenance.tallies[-1].name, s.rows, s.ends) for s in scans])
-        head = pa.table({})
-        if self._source.keeps_columns:
-            heads = parts.each(_head)
-            head = stack(heads, self._warn)
-            if len({_columns(one) for one in heads}) > 1:
-                self._scan(range(len(parts)), decided, _models(heads))
-                head = stack(parts.each(_head), self._warn)
-        has_weights, has_groups = map(
-            any, zip(*((s.has_weights, s.has_groups) for s in scans), strict=True)
-        )
         log = Spread(
-            parts, head, ends, scans[0].subject, has_weights, has_groups, self._provenance()
+            self._parts(),
+            self._common_head(decided) if self._source.keeps_columns else pa.table({}),
+            ends,
+            scans[0].subject,
+            any(scan.has_weights for scan in scans),
+            any(scan.has_groups for scan in scans),
+            self._provenance(),
         )
         return with_ends(log, ends)
 
@@ -74,17 +60,33 @@ class PiecewiseLog:
         parts = self._parts()
         results = {name: values[:0] for name, values in columns(parts[0], *own[0]).items()}
         schema = with_columns(pa.Table.from_batches([], self._common_schema()), results).schema
-        files = (
-            pieces.Output(
-                os.path.join(folder, f"part-{i:06}.parquet"), schema, scan.decisions, scan.checksum
-            )
-            for i, scan in enumerate(self._scans)
-        )
-        tasks = zip(self._pieces, files, own, strict=True)
-        parts.map(
-            pieces.write,
-            ((self._source, piece, file, columns, these) for piece, file, these in tasks),
-        )
+        tasks = []
+        for index, (piece, scan) in enumerate(zip(self._pieces, self._scans, strict=True)):
+            path = os.path.join(folder, f"part-{index:06}.parquet")
+            output = pieces.Output(path, schema, scan.decisions, scan.checksum)
+            tasks.append((self._source, piece, output, columns, own[index]))
+        parts.map(pieces.write, tasks)
+
+    def _agree(self) -> Decisions:
+        """A piece is read again if the whole data set decides otherwise than it did alone."""
+        scans = self._scans
+        while True:  # other datum shifts can change the census, but nothing changes the votes
+            votes = [vote for scan in scans for vote in scan.evidence.votes]
+            decided = decide(Evidence(votes, [c for scan in scans for c in scan.evidence.census]))
+            stale = [i for i, scan in enumerate(scans) if not decided.include(scan.decisions)]
+            if not stale:
+                return decided
+            for index, scan in zip(stale, self._scan(stale, decided), strict=True):
+                scans[index] = scan
+
+    def _common_head(self, decided: Decisions) -> pa.Table:
+        """Pieces whose columns differ are read again, to have those of one stacked table."""
+        heads = self._parts().each(_head)
+        head = stack(heads, self._warn)
+        if len({_columns(one) for one in heads}) == 1:
+            return head
+        self._scan(range(len(heads)), decided, _models(heads))
+        return stack(self._parts().each(_head), self._warn)
 
     def _parts(self) -> Parts:
         return Parts(self._crew, _NAME, [scan.rows for scan in self._scans])
