@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
@@ -209,3 +210,23 @@ def test_positions_without_any_column():
     for name in "ab":
         Path(f"log/{name}.geojsonl").write_text(f"{json.dumps(place)}\n" * 2)
     assert same(registry=True)["summary"]["stops"] == 1
+
+
+def test_files_that_spell_and_type_their_columns_differently():
+    log = bus_log()
+    in_files(log[::2], log[1::2].rename(columns={"time": "Time"}))
+    assert same(tables=["stays"])["summary"]["stops"] == 8
+    log[::2].to_parquet("a.parquet")
+    log[1::2].astype({"bus": str, "time": str}).to_parquet("b.parquet")
+    assert same(inputs=("a.parquet", "b.parquet"), tables=["stays"])["summary"]["stops"] == 8
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.dictionary(pa.int32(), pa.string()), pa.string_view(), pa.large_string()]
+)
+def test_text_in_each_of_arrows_layouts(kind):
+    table = pa.Table.from_pandas(bus_log().astype({"bus": str, "time": str}))
+    texts = {name: table[name].cast(pa.string()).cast(kind) for name in ("bus", "time")}
+    others = {"lat": table["lat"], "lon": table["lon"], "notes": [[b"\xff"]] * len(table)}
+    pq.write_table(pa.table(texts | others), "log", 100)
+    assert same(tables=["stays"], name="bus")["summary"]["stops"] == 8
