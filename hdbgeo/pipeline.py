@@ -35,6 +35,7 @@ class Result:
     parameters: Parameters
     labels: Labels
     tree: ClusterTree | None = None
+    measured: Centroids | None = None  # the centroids, if tiles have found them
 
     def columns(self) -> Table:
         """For each observation, by the names that they have in files."""
@@ -56,6 +57,8 @@ class Result:
 
     @cached_property
     def centroids(self) -> Centroids:
+        if self.measured is not None:
+            return self.measured
         cloud, labels = self.observations.cloud, self.labels
         if not cloud.scale.spherical:
             raise ParameterError("centroids need latitude and longitude")

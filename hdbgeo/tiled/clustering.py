@@ -57,10 +57,10 @@ class TiledVisits:
         """What is too small to cut, or too large for a worker, the client clusters itself."""
         if cloud.rows > self._tile_sites:
             with contextlib.suppress(TooLargeError):
-                return Result(Observations(cloud), parameters, self._labels(cloud, parameters))
+                return self._on_tiles(cloud, parameters)
         return cluster_here(cloud, parameters)
 
-    def _labels(self, cloud: Cloud, parameters: Parameters) -> Labels:
+    def _on_tiles(self, cloud: Cloud, parameters: Parameters) -> Result:
         shares = spans(cloud.rows, self._tile_sites)
         crew = crew_of(self._pool, self._scratch, self._tile_sites)
         parts = Parts(crew, "visits", [stop - start for start, stop in shares])
@@ -70,13 +70,14 @@ class TiledVisits:
         run = TiledRun(context, parts, self._pool, ignore)
         found = run.cluster(_visits).centroids
         self.statistics = run.statistics
-        return Labels(
+        labels = Labels(
             run.gather("cluster", np.int32),
             run.gather("probability", np.float64),
             np.broadcast_to(np.nan, cloud.rows),  # no stop depends on the outlier scores
             found["count"],
             found.stability,
         )
+        return Result(Observations(cloud), parameters, labels, measured=found)
 
 
 def _visits(part: Part) -> Observations:
