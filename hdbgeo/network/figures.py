@@ -3,21 +3,27 @@
 None depends on the order of the rows: ties go by value, and sums are taken in sorted order.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hdbgeo.arrays import Floats, Int32s, Int64s
+from hdbgeo.arrays import Floats, Int32s, Int64s, Integers
 from hdbgeo.core.quantile import weighted_quantile
+from hdbgeo.log.parts import rows_in
 from hdbgeo.native.kernel import kernel
+from hdbgeo.native.threads import parallel, spans
 from hdbgeo.stops.votes import commonest_codes, tally_codes
 from hdbgeo.tables.columns import Column, take_or_null, whole
 from hdbgeo.tables.lookup import is_blank
 from hdbgeo.tables.text import text_of
 from hdbgeo.times.dates import DAY_S
 from hdbgeo.times.moments import Times
+
+_POINTS_AT_ONCE = 1 << 19
+_DAYS_BEFORE_1970 = 1_000_000  # more than any date has
 
 
 def quantiles(
@@ -77,18 +83,30 @@ def medians(stop_of: Int32s, stops: int, values: Floats) -> Floats:
     return (below - above) / 2
 
 
-def count_distinct(stop_of: Int32s, stops: int, codes: Int64s | Int32s) -> Int64s:
-    """Codes are small whole numbers; negative ones do not count."""
-    width = int(codes.max(initial=0)) + 1
-    counts = (stop_of >= 0) & (codes >= 0)
-    pairs = np.sort(stop_of[counts].astype(np.int64) * width + codes[counts])
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // width, minlength=stops)
+def count_distinct(stop_of: Int32s, stops: int, codes_at: Callable[[slice], Integers]) -> Int64s:
+    """`codes_at` gives some points' codes, which are below 2**32. Negative ones do not count."""
+
+    def pairs_in(span: tuple[int, int]) -> Int64s:
+        own, codes = stop_of[slice(*span)], codes_at(slice(*span))
+        counts = (own >= 0) & (codes >= 0)
+        return _distinct(own[counts].astype(np.int64) << 32 | codes[counts])
+
+    found = parallel(pairs_in, spans(len(stop_of), _POINTS_AT_ONCE) or [(0, 0)])
+    pairs = found[0] if len(found) == 1 else _distinct(np.concatenate(found))
+    return np.bincount(pairs >> 32, minlength=stops)
+
+
+def _distinct(pairs: Int64s) -> Int64s:
+    pairs.sort()
+    return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
 def count_days(stop_of: Int32s, stops: int, times: Times) -> Int64s:
-    days = np.floor(times.local() / DAY_S)
-    codes = np.nan_to_num(days - np.fmin.reduce(days, initial=np.inf), nan=-1).astype(np.int64)
-    return count_distinct(stop_of, stops, codes)
+    def days_at(some: slice) -> Int64s:
+        days = np.floor(rows_in(times, some).local() / DAY_S) + _DAYS_BEFORE_1970
+        return np.nan_to_num(days, nan=-1).astype(np.int64)
+
+    return count_distinct(stop_of, stops, days_at)
 
 
 def extreme_times(stop_of: Int32s, stops: int, times: Times, pick: np.ufunc) -> Times:

@@ -106,8 +106,9 @@ def _times_and_vehicles(network: Network) -> dict[str, Any]:
         is_nameless = np.asarray(pc.equal(group_names(vehicles.values), "")) & (
             network.halts is None
         )
-        codes = np.where(is_nameless, -1, np.arange(len(is_nameless)))[vehicles.of_row]
-        columns["vehicles"] = figures.count_distinct(*where, codes)
+        codes = np.where(is_nameless, -1, np.arange(len(is_nameless)))
+        of_visit = vehicles.of_row
+        columns["vehicles"] = figures.count_distinct(*where, lambda some: codes[of_visit[some]])
     if network.halts and visits.start and visits.end:
         columns.setdefault("vehicles", (placed.totals(None) > 0).astype(np.int64))
         columns["heading"] = placed.heading.round() % 360
