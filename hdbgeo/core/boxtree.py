@@ -22,7 +22,8 @@ class BoxTree(NamedTuple):
     z: Floats
     first: Int32s  # each item's first site or child
     stop: Int32s
-    box: Floats  # (6, items): the lowest x, y, z, then the highest
+    above: Int32s  # each item's node; -1 for a root
+    box: Floats  # six rows as from `for_items`: the lowest x, y, z, then the highest
     root: Int32s  # for each leaf
     leaves: int
     stack_size: int  # enough for any search, which keeps at most WIDTH items of each tier
@@ -49,37 +50,48 @@ def build_tree(sites: Sites, spherical: bool = False) -> BoxTree:
         stops.append(stop)
 
     first, stop = np.concatenate(firsts), np.concatenate(stops)
-    box = np.empty((6, len(first)))
-    root = group_of_leaf + tier_start
-    stack_size = WIDTH * len(firsts)
-    tree = BoxTree(sites.x, sites.y, sites.z, first, stop, box, root, leaves, stack_size, spherical)
-    for axis, values in enumerate((sites.x, sites.y, sites.z)):
-        summarise(tree, values, box[axis], largest=False)
-        summarise(tree, values, box[axis + 3], largest=True)
+    above, box = np.full(len(first), -1, np.int32), np.zeros((6, len(first) + WIDTH))
+    root, stack_size = group_of_leaf + tier_start, WIDTH * len(firsts)
+    tree = BoxTree(*sites[:3], first, stop, above, box, root, leaves, stack_size, spherical)
+    _link_upward(tree)
+    for axis, values in enumerate(sites[:3]):
+        _summarise(tree, values, box[axis], box[axis + 3])
     return tree
 
 
-def summarise(tree: BoxTree, values: Floats, out: Floats, largest: bool) -> Floats:
-    """Fill `out` with the least, or largest, of the sites' values under each item."""
-    _extremes.over(tree.leaves, tree.first, tree.stop, values, out, largest, chunk=1 << 14)
-    # Children are numbered before their nodes, so one pass in order fills all tiers.
-    _extremes(tree.leaves, len(out), tree.first, tree.stop, out, out, largest)
-    return out
+def for_items(tree: BoxTree, value: float) -> Floats:
+    """The value for each item, and then spare ones, so that a whole vector can be read anywhere."""
+    return np.full(len(tree.first) + WIDTH, value)
 
 
 def least_by_item(tree: BoxTree, values: Floats) -> Floats:
-    return summarise(tree, values, np.empty(len(tree.first)), largest=False)
+    least = for_items(tree, 0.0)
+    _summarise(tree, values, least, np.empty_like(least))
+    return least
+
+
+def _summarise(tree: BoxTree, values: Floats, least: Floats, most: Floats) -> None:
+    """Find the extremes of the sites' values under each item."""
+    _extremes.over(tree.leaves, tree, (values, values), least, most, chunk=1 << 14)
+    # Children are numbered before their nodes, so one pass in order fills all tiers.
+    _extremes(tree.leaves, len(tree.first), tree, (least, most), least, most)
 
 
 @kernel
 def _extremes(
-    start: int, stop: int, firsts: Int32s, stops: Int32s, values: Floats, out: Floats, largest: bool
+    start: int, stop: int, tree: BoxTree, below: tuple[Floats, Floats], least: Floats, most: Floats
 ) -> None:
     for item in range(start, stop):
-        if largest:
-            out[item] = highest(load(values, firsts[item], stops[item], -np.inf))
-        else:
-            out[item] = lowest(load(values, firsts[item], stops[item], np.inf))
+        least[item] = lowest(load(below[0], tree.first[item], tree.stop[item], np.inf))
+        most[item] = highest(load(below[1], tree.first[item], tree.stop[item], -np.inf))
+
+
+@kernel
+def _link_upward(tree: BoxTree) -> None:
+    """A node that has taken over another's children comes later, and so has the last word."""
+    for node in range(tree.leaves, len(tree.first)):
+        for child in range(tree.first[node], tree.stop[node]):
+            tree.above[child] = node
 
 
 def _bundle(depth: UInt16s) -> tuple[Int32s, UInt16s]:

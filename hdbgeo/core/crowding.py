@@ -33,7 +33,7 @@ def _gather(
         crowd = x = y = z = splat(0.0)
         stack[0], size = tree.root[leaf], 1
         while True:
-            size, other = next_leaf(tree, stack, size, query, reach2, None, None)
+            size, other, _ = next_leaf(tree, stack, size, query, reach2, None, None)
             if other < 0:
                 break
             for site in range(tree.first[other], tree.stop[other]):

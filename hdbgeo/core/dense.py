@@ -80,7 +80,7 @@ def _grow(
         nearest = -1
         for other in range(len(outside)):
             if outside[other]:
-                reach2 = max(row2[other], core2[site], core2[other])
+                reach2 = max(row2[other], max(core2[site], core2[other]))
                 if reach2 < weight2[other]:
                     weight2[other], source[other] = reach2, site
                 if nearest < 0 or weight2[other] < weight2[nearest]:

@@ -102,7 +102,8 @@ def _begin(start: int, stop: int, forest: Forest, min_size: int, state: Merged, 
 @kernel
 def _set_gates(slots: Int64s, forest: Forest, state: Merged) -> None:
     """These edges wait for the last pass. Each site is still a part of its own."""
-    for slot in slots:
+    for index in range(len(slots)):
+        slot = slots[index]
         for site in (forest.a[slot], forest.b[slot]):
             _hold(state, site, state.parts[site].draft, forest.level[slot])
 

@@ -65,7 +65,7 @@ def _search(
         stack[0], size = roots[leaf], 1
         while True:
             radius2 = load(narrowed2, 0, count, CLOSED)
-            size, other = next_leaf(tree, stack, size, query, radius2, floor2, None)
+            size, other, _ = next_leaf(tree, stack, size, query, radius2, floor2, None)
             if other < 0:
                 break
             for site in range(tree.first[other], tree.stop[other]):

@@ -6,10 +6,12 @@ import numpy as np
 
 from hdbgeo.arrays import Floats, Int64s
 from hdbgeo.core.boxtree import LEAVES_PER_CHUNK, BoxTree
+from hdbgeo.core.quads import QUADS, Positions, distances2_to, lay_out, positions_of, take_quad
 from hdbgeo.core.quantile import weighted_quantile
-from hdbgeo.core.walk import CLOSED, Query, distances2, next_leaf, query_of
+from hdbgeo.core.walk import CLOSED, Query, around, distances2, next_leaf, query_of
 from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
+    QUAD,
     WIDTH,
     Lanes,
     bits,
@@ -18,9 +20,12 @@ from hdbgeo.native.lanes import (
     lane,
     lesser,
     load,
+    load_quad,
+    peek,
     scratch,
     splat,
     store,
+    store_quad,
     total,
     where,
 )
@@ -28,6 +33,7 @@ from hdbgeo.native.threads import parallel, spans
 
 # Insertion takes time in the square of min_pts, but up to here it is the faster.
 _MOST_FOR_INSERTION = 40
+_RANKS = 4  # that `_insert` holds in registers
 # A ring that is too wide only costs time, so both of these are far more than it takes.
 _ROUNDING = 1e-9  # a computed distance is off by a share of about 1e-16
 _UNDERFLOW = 1e-150  # its square is still above 0, so the ring is never empty
@@ -52,39 +58,71 @@ def core_distances2(tree: BoxTree, weight: Int64s, min_pts: int, limit2: float) 
 def _by_insertion(
     start: int, stop: int, tree: BoxTree, weight: Int64s, min_pts: int, limit2: float, core2: Floats
 ) -> None:
-    """Each lane keeps its least distances in order; a row of `nearest` is one rank.
+    """Each lane keeps its least distances in order; WIDTH entries of `nearest` are one rank.
 
     The last rank is the lane's radius: it has `min_pts` points within that, so no farther one
     matters. The leaf's own sites go first, to shrink it before the tree is searched.
     """
-    stack, nearest = scratch(tree.stack_size, np.int32), scratch(min_pts * WIDTH, np.float64)
+    ranks = (min_pts + _RANKS - 1) // _RANKS * _RANKS  # the spare ones come first, and stay CLOSED
+    stack, nearest = scratch(tree.stack_size, np.int32), scratch(ranks * WIDTH, np.float64)
+    room, met = scratch(3 * WIDTH, np.float64), scratch(WIDTH * min_pts * QUAD, np.float64)
+    last = ranks - 1
     for leaf in range(start, stop):
         first, end = tree.first[leaf], tree.stop[leaf]
         query = query_of(tree, leaf)
+        lay_out(query, room)
         radius2 = where(load(weight, first, end, 0.0) > 0.0, limit2, CLOSED)
-        for rank in range(min_pts):
-            store(nearest, rank * WIDTH, (rank + 1) * WIDTH, radius2)
-        stack[0], size, other = tree.root[leaf], 1, leaf
+        for rank in range(ranks):
+            held2 = radius2 if rank >= ranks - min_pts else splat(CLOSED)
+            store(nearest, rank * WIDTH, (rank + 1) * WIDTH, held2)
+        stack[0], size, other, lanes = around(leaf), 1, leaf, (1 << (end - first)) - 1
         while other >= 0:
-            for site in range(tree.first[other], tree.stop[other]):
-                distance2 = distances2(query, tree.x[site], tree.y[site], tree.z[site])
-                for _ in range(min(weight[site], min_pts)):
-                    radius2 = _insert(nearest, min_pts, distance2)
-            other = leaf
-            while other == leaf:
-                size, other = next_leaf(tree, stack, size, query, radius2, None, None)
+            repeated = bits(load(weight, tree.first[other], tree.stop[other], 0.0) > 1.0)
+            while lanes:
+                quad, lanes = take_quad(lanes)
+                positions = positions_of(room, quad)
+                count = _meet(tree, other, positions, load_quad(nearest, last * QUADS + quad), met)
+                again = repeated
+                while again:  # a site with several points is met once for each
+                    site = tree.first[other] + first_bit(again)
+                    again &= again - 1
+                    for _ in range(min(weight[site], min_pts) - 1):
+                        store_quad(met, count, distances2_to(tree, site, positions))
+                        count += 1
+                for block in range(ranks // _RANKS):
+                    _insert(met, count, nearest, block * _RANKS * QUADS + quad)
+            radius2 = peek(nearest, last * WIDTH)
+            size, other, lanes = next_leaf(tree, stack, size, query, radius2, None, None)
         store(core2, first, end, where(radius2 < limit2, radius2, np.inf))
 
 
 @inline
-def _insert(nearest: Floats, ranks: int, carried: Lanes) -> Lanes:
-    """Insert without a branch, and return the last rank."""
-    kept = carried
-    for rank in range(ranks):
-        held = load(nearest, rank * WIDTH, (rank + 1) * WIDTH, 0.0)
-        kept, carried = lesser(held, carried), greater(held, carried)
-        store(nearest, rank * WIDTH, (rank + 1) * WIDTH, kept)
-    return kept
+def _meet(tree: BoxTree, leaf: int, positions: Positions, radius2: Lanes, met: Floats) -> int:
+    """List the distances to those of the leaf's sites that are within some lane's radius."""
+    count = 0
+    for site in range(tree.first[leaf], tree.stop[leaf]):
+        distance2 = distances2_to(tree, site, positions)
+        store_quad(met, count, distance2)
+        count += bits(distance2 < radius2) != 0
+    return count
+
+
+@inline
+def _insert(met: Floats, count: int, nearest: Floats, at: int) -> None:
+    """Pass each distance through four ranks. What they push out is left for the next four."""
+    a, b = load_quad(nearest, at), load_quad(nearest, at + QUADS)
+    c, d = load_quad(nearest, at + 2 * QUADS), load_quad(nearest, at + 3 * QUADS)
+    for index in range(count):
+        carried = load_quad(met, index)
+        a, carried = lesser(a, carried), greater(carried, a)
+        b, carried = lesser(b, carried), greater(carried, b)
+        c, carried = lesser(c, carried), greater(carried, c)
+        d, carried = lesser(d, carried), greater(carried, d)
+        store_quad(met, index, carried)
+    store_quad(nearest, at, a)
+    store_quad(nearest, at + QUADS, b)
+    store_quad(nearest, at + 2 * QUADS, c)
+    store_quad(nearest, at + 3 * QUADS, d)
 
 
 @kernel
@@ -124,12 +162,12 @@ def _by_selection(
             inside, count, found2 = splat(0.0), 0, np.inf
             stack[0], size = tree.root[leaf], 1
             while True:
-                size, other = next_leaf(tree, stack, size, query, splat(outer2), None, None)
+                size, other, _ = next_leaf(tree, stack, size, query, splat(outer2), None, None)
                 if other < 0 or count + WIDTH > len(ring2):
                     # Points yet to come can only lower the answer, so all beyond it can go.
                     # That leaves at most `min_pts` on the ring, and makes room.
                     needed = min_pts - total(inside)
-                    rank = weighted_quantile(ring2, ring_weight, count, needed)
+                    rank = weighted_quantile(ring2, ring_weight, 0, count, needed)
                     if rank < count:
                         count, found2, outer2 = rank + 1, ring2[rank], ring2[rank]
                 if other < 0:

@@ -12,7 +12,7 @@ def number_clusters(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int32s,
     size, lowest = count_members(cloud, clusters, count)
     groups = None if cloud.groups is None else cloud.groups[lowest]
     order = size_order(size, (cloud.keys[0][lowest], cloud.keys[1][lowest]), groups)
-    label_of = np.full(count + 1, -1, np.int32)  # noise, -1, finds the last entry
+    label_of = np.full(count, -1, np.int32)
     label_of[order] = np.arange(len(order))
     labels = np.empty(cloud.rows, np.int32)
     _relabel.over(cloud.rows, clusters, label_of, labels)
@@ -24,7 +24,7 @@ def count_members(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, I
     size, lowest = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
     weights = np.empty(0, np.int64) if cloud.weights is None else cloud.weights
     _tally(clusters, weights, cloud.keys, size, lowest, np.full(count + 1, np.inf))
-    return size[:-1], lowest[:-1]
+    return size[1:], lowest[1:]
 
 
 def size_order(size: Int64s, lowest: Keys, groups: Int32s | None) -> Int64s:
@@ -40,7 +40,7 @@ def _tally(
 ) -> None:
     first, second = keys
     for row in range(len(clusters)):
-        cluster = clusters[row]
+        cluster = clusters[row] + 1  # noise gets the first entry
         size[cluster] += weights[row] if len(weights) else 1
         if first[row] <= least_key[cluster] and (
             first[row] < least_key[cluster] or second[row] < second[lowest[cluster]]
@@ -51,4 +51,4 @@ def _tally(
 @kernel
 def _relabel(start: int, stop: int, clusters: Int32s, label_of: Int32s, labels: Int32s) -> None:
     for row in range(start, stop):
-        labels[row] = label_of[clusters[row]]
+        labels[row] = label_of[clusters[row]] if clusters[row] >= 0 else -1

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hdbgeo.arrays import Floats, Int32s, Int64s
-from hdbgeo.core.boxtree import BoxTree, build_tree
+from hdbgeo.core.boxtree import BoxTree, build_tree, for_items
 from hdbgeo.core.cloud import Cloud, rows_of
 from hdbgeo.core.levels import Scale, beyond, level_of
 from hdbgeo.core.neighbours import core_distances2
-from hdbgeo.core.walk import CLOSED, distances2, next_leaf, query_of
+from hdbgeo.core.walk import CLOSED, around, distances2, next_leaf, query_of
 from hdbgeo.errors import InputError
 from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import (
@@ -54,7 +54,6 @@ class _Sites(NamedTuple):
 
 
 class _Items(NamedTuple):
-    above: Int64s  # -1 for a root
     spent2: Floats  # infinity once nothing in it is left to visit, else 0
     level: Floats  # of the best offer
     tie: Floats  # of the best offer: the target's rank × points + the source's place
@@ -93,8 +92,7 @@ def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
         np.zeros(count, np.int64),
     )
     size = len(tree.first)
-    items = _Items(np.full(size, -1), np.zeros(size), np.full(size, np.inf), np.zeros(size))
-    _link_upward(tree, items.above)
+    items = _Items(for_items(tree, 0.0), np.full(size, np.inf), np.zeros(size))
 
     announce("ordering")
     visits = _Visits(np.empty(points), *(np.empty(points, np.int32) for _ in range(3)))
@@ -107,13 +105,6 @@ def optics_order(cloud: Cloud, min_pts: int, ceiling: float) -> Ordering:
     of_row = np.empty(cloud.rows, np.int32)
     of_row[row_order] = visits.place_of_point[np.cumsum(weights) - weights]
     return Ordering(visits.reach, visits.predecessor, of_row)
-
-
-@kernel
-def _link_upward(tree: BoxTree, above: Int64s) -> None:
-    for node in range(tree.leaves, len(above)):
-        for child in range(tree.first[node], tree.stop[node]):
-            above[child] = node
 
 
 @kernel
@@ -166,7 +157,7 @@ def _mark_spent(tree: BoxTree, sites: _Sites, items: _Items, item: int) -> None:
     spent = not bits(load(sites.left, tree.first[item], tree.stop[item], 0.0) > 0.0)
     while spent:
         items.spent2[item] = np.inf
-        item = items.above[item]
+        item = tree.above[item]
         spent = item >= 0 and lowest(load(items.spent2, tree.first[item], tree.stop[item], 1.0)) > 0
 
 
@@ -188,7 +179,7 @@ def _best_offer(
     first, end = tree.first[leaf], tree.stop[leaf]
     query, source2 = query_of(tree, leaf), load(sites.source2, first, end, np.inf)
     best_level, best_rank, best2, offered2, bound2 = np.inf, 0, np.inf, splat(np.inf), limit2
-    stack[0], size, other = tree.root[leaf], 1, leaf
+    stack[0], size, other = around(leaf), 1, leaf
     while other >= 0:
         left = bits(load(sites.left, tree.first[other], tree.stop[other], 0.0) > 0.0)
         while left:
@@ -206,9 +197,7 @@ def _best_offer(
                 best2, bound2 = lowest(reach2), min(beyond(level, scale), limit2)
         # No offer is below its source's core distance; an unvisited site's counts as infinite.
         radius2 = where(source2 < bound2, bound2, CLOSED)
-        other = leaf
-        while other == leaf:
-            size, other = next_leaf(tree, stack, size, query, radius2, items.spent2, None)
+        size, other, _ = next_leaf(tree, stack, size, query, radius2, items.spent2, None)
 
     # Of the sources that offer the best level to that target, the one visited first.
     earliest, tied = points, bits(offered2 < bound2)
@@ -224,7 +213,7 @@ def _best_offer(
 def _pass_up(tree: BoxTree, items: _Items, item: int, level: float, tie: float) -> None:
     while level != items.level[item] or tie != items.tie[item]:
         items.level[item], items.tie[item] = level, tie
-        item = items.above[item]
+        item = tree.above[item]
         if item < 0:
             break
         first, stop = tree.first[item], tree.stop[item]

@@ -76,7 +76,7 @@ def _search(start: int, stop: int, search: _Search, cursor: Int64s, pairs: Pairs
         query, radius2 = query_of(queries, leaf), _radii2(search, leaf, room)
         stack[0], size = search.roots[leaf], 1
         while True:
-            size, other = next_leaf(tree, stack, size, query, radius2, None, None)
+            size, other, _ = next_leaf(tree, stack, size, query, radius2, None, None)
             if other < 0:
                 break
             for site in range(tree.first[other], tree.stop[other]):

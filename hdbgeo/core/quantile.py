@@ -5,11 +5,11 @@ from hdbgeo.native.kernel import inline
 
 
 @inline
-def weighted_quantile(values: Floats, weights: Floats, count: int, needed: float) -> int:
-    """Reorder the first `count` pairs, and return where the weights, in rising order of value,
-    first add up to `needed`. No earlier value is larger. Returns `count` if they never do.
+def weighted_quantile(values: Floats, weights: Floats, start: int, stop: int, needed: float) -> int:
+    """Reorder the pairs in this range, and return where the weights, in rising order of value,
+    first add up to `needed`. No earlier value is larger. Returns `stop` if they never do.
     """
-    low, high, seed = 0, count, 1
+    low, high, seed = start, stop, 1
     while low < high:
         seed = seed * 48271 & 0x7FFFFFFF  # no order that occurs in data makes these pivots bad
         pivot = values[low + (seed * (high - low) >> 31)]
@@ -27,7 +27,7 @@ def weighted_quantile(values: Floats, weights: Floats, count: int, needed: float
                 less += 1
             return less
         low, needed = equal, needed - weight_equal
-    return count
+    return stop
 
 
 @inline

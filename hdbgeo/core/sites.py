@@ -20,9 +20,9 @@ from hdbgeo.native.lanes import (
     lane,
     lesser,
     load,
-    load_record,
+    load_quad,
     scratch,
-    store_record,
+    store_quad,
 )
 from hdbgeo.native.threads import parallel
 
@@ -81,7 +81,7 @@ def _scatter(records: Floats, groups: Int32s, cursor: Int64s, grouped: Floats) -
     for row in range(len(groups)):
         group = groups[row]
         if group >= 0:
-            store_record(grouped, cursor[group], load_record(records, row))
+            store_quad(grouped, cursor[group], load_quad(records, row))
             cursor[group] += 1
 
 
@@ -132,9 +132,9 @@ def _cut(start: int, stop: int, records: Floats, depth: UInt16s, run_end: Int32s
 @inline
 def _partition(records: Floats, start: int, stop: int) -> int:
     """Where the upper half begins, or `start` if all rows are at one position."""
-    low = high = load_record(records, start)
+    low = high = load_quad(records, start)
     for index in range(start + 1, stop):
-        record = load_record(records, index)
+        record = load_quad(records, index)
         low, high = lesser(low, record), greater(high, record)
     extent = high - low
     axis = 1 if lane(extent, 1) > lane(extent, 0) else 0
@@ -146,10 +146,9 @@ def _partition(records: Floats, start: int, stop: int) -> int:
         pivot = lane(high, axis)
     middle = start
     for index in range(start, stop):  # always swapping is faster than a branch
-        record = load_record(records, index)
-        store_record(records, index, load_record(records, middle))
-        store_record(records, middle, record)
-        is_below = (bits(record < pivot) >> axis) & 1
+        record, is_below = load_quad(records, index), records[index, axis] < pivot
+        store_quad(records, index, load_quad(records, middle))
+        store_quad(records, middle, record)
         middle += is_below
     return middle
 
@@ -167,10 +166,12 @@ def _sort_run(records: Floats, depth: UInt16s, start: int, stop: int, columns: F
     distinct = 0
     for index in range(count):
         x, y, z = columns[index], columns[WIDTH + index], columns[2 * WIDTH + index]
-        before = (xs < x) | (xs == x) & ((ys < y) | (ys == y) & (zs < z))
-        same, earlier = bits((xs == x) & (ys == y) & (zs == z)), (1 << index) - 1
+        before, same, earlier = bits(xs < x), bits(xs == x), (1 << index) - 1
+        if same != 1 << index:  # only then do y and z matter
+            before |= same & bits((ys < y) | (ys == y) & (zs < z))
+            same &= bits((ys == y) & (zs == z))
         repeats = count_bits(same & earlier)
-        place = start + count_bits(bits(before)) + repeats
+        place = start + count_bits(before) + repeats
         for axis in range(4):
             records[place, axis] = columns[axis * WIDTH + index]
         if place > start:

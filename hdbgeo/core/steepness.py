@@ -100,7 +100,7 @@ def _trim(
         while reach[start + 1] > right and start < descent.foot:
             start += 1
     elif right * drop >= left:
-        while reach[end - 1] > left and end > rise:
+        while end > rise and reach[end - 1] > left:
             end -= 1
     while end >= rise and reach[start] <= reach[end] and predecessor[end] < start:
         end -= 1

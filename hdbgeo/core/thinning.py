@@ -48,7 +48,8 @@ def _keep(
     """Only kept places search, and they are far apart, so the time is near linear."""
     tree = index.tree
     stack = scratch(tree.stack_size, np.int32)
-    for row in order:
+    for rank in range(len(order)):
+        row = order[rank]
         if blocked[row]:
             continue
         kept[row], site = True, index.of_row[row]
@@ -56,7 +57,7 @@ def _keep(
         query = Query(splat(x), splat(y), splat(z), point, point)
         stack[0], size = roots[site], 1
         while True:
-            size, leaf = next_leaf(tree, stack, size, query, splat(reach2), None, None)
+            size, leaf, _ = next_leaf(tree, stack, size, query, splat(reach2), None, None)
             if leaf < 0:
                 break
             for near in range(tree.first[leaf], tree.stop[leaf]):

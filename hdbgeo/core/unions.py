@@ -23,7 +23,8 @@ def components_of(a: Integers, b: Integers, count: int) -> Int32s:
 
 @kernel
 def _unite(order: Int64s, edges: Edges, parent: Int32s, slots: Edges) -> None:
-    for edge in order:
+    for index in range(len(order)):
+        edge = order[index]
         one, other = find(parent, edges[0][edge]), find(parent, edges[1][edge])
         if one != other:
             # A root is its component's lowest site. The other stops being one, and takes the edge.

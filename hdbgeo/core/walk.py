@@ -10,12 +10,13 @@ from hdbgeo.native.kernel import inline
 from hdbgeo.native.lanes import (
     Lanes,
     bits,
-    count_bits,
     first_bit,
     greater,
     highest,
+    lane,
+    lesser,
     load,
-    lowest,
+    peek,
     where,
 )
 
@@ -64,6 +65,12 @@ def distances2(query: Query, x: float, y: float, z: float) -> Lanes:
 
 
 @inline
+def around(item: int) -> int:
+    """A stack entry for all of the item's group but the item itself. It is its own reverse."""
+    return -1 - item
+
+
+@inline
 def next_leaf(
     tree: BoxTree,
     stack: Int32s,
@@ -72,103 +79,118 @@ def next_leaf(
     radius2: Lanes,
     floor2: Floats | None,
     owners: Owners | None,
-) -> tuple[int, int]:
-    """The stack's new size, and the next leaf nearer than some lane's radius; -1 at the end.
+) -> tuple[int, int, int]:
+    """The stack's new size, the next leaf nearer than some lanes' radii, and those lanes as bits.
 
-    A search starts with its root on the stack, and may shrink its radii between calls. No site of
-    an item counts as nearer than the item's `floor2`. Rounding is monotonic and a gap is summed as
-    a distance is, so a box is never computed to be farther than a site in it.
+    The leaf is -1 at the end. A search starts with a root on the stack, or with what is `around`
+    its own leaf. It may shrink its radii between calls. No site of an item counts as nearer than
+    the item's `floor2`. Rounding is monotonic and a gap is summed as a distance is, so a box is
+    never computed to be farther than a site in it.
     """
-    box = tree.box
     while size > 0:
         size -= 1
-        item = stack[size]
-        # First each lane against this one box, with the radii as they are now.
-        gap2 = _gaps_to_box(query, _corner(tree, item, 0), _corner(tree, item, 3))
-        if floor2 is not None:
-            gap2 = greater(gap2, floor2[item])
-        interested = gap2 < radius2
-        if owners is not None:  # a lane wants nothing from its own component
-            interested = interested & (owners.of_lane != owners.of_item[item])
-        if not bits(interested):
-            continue
-        if item < tree.leaves:
-            return size, item
-
-        # Then the query's box against all children. It holds every lane, so a child that lies
-        # beyond the widest radius from it lies beyond each lane's own.
-        widest2 = highest(where(interested, radius2, CLOSED))
-        while True:  # straight down, while only one child is near
-            first, stop = tree.first[item], tree.stop[item]
-            dx = _gaps(box, 0, first, stop, query.low[0], query.high[0])
-            dy = _gaps(box, 1, first, stop, query.low[1], query.high[1])
-            dz = _gaps(box, 2, first, stop, query.low[2], query.high[2])
-            gap2 = dx * dx + dy * dy + dz * dz
-            if floor2 is not None:
-                gap2 = greater(gap2, load(floor2, first, stop, np.inf))
-            if owners is not None:
-                all_own = load(owners.of_item, first, stop, MIXED) == owners.of_query
-                gap2 = where(all_own, np.inf, gap2)
-            if tree.spherical and not bits(gap2 < _QUARTER_TURN2):
-                gap2 = greater(gap2, _gaps_by_antipode(box, first, stop, query))
-            hits = bits(gap2 < widest2)
-            item = first + first_bit(hits)
-            if count_bits(hits) != 1 or item < tree.leaves:
+        item, done, open2 = stack[size], -1, radius2
+        if item < 0:  # one tier up: first the siblings, and later what is around their node
+            done = around(item)
+            item = tree.above[done]
+            if item < 0:
                 break
-        if hits:
-            # The nearest child goes on top, so that radii shrink early.
-            nearest = first_bit(bits(gap2 == lowest(gap2)))
-            hits ^= 1 << nearest
-            while hits:
-                stack[size] = first + first_bit(hits)
-                size += 1
-                hits &= hits - 1
-            stack[size] = first + nearest
+            stack[size] = around(item)
             size += 1
-    return 0, -1
+            if owners is not None and owners.of_item[item] == owners.of_query:
+                continue
+        else:  # each lane against this one box, with the radii as they are now
+            gap2 = _gaps_to_box(query, _corner(tree, item, 0), _corner(tree, item, 3))
+            if floor2 is not None:
+                gap2 = greater(gap2, floor2[item])
+            interested = gap2 < radius2
+            if owners is not None:  # a lane wants nothing from its own component
+                interested = interested & (owners.of_lane != owners.of_item[item])
+            if not bits(interested):
+                continue
+            if item < tree.leaves:
+                return size, item, bits(interested)
+            open2 = where(interested, radius2, CLOSED)
+
+        # The query's box holds every lane, so a child that lies beyond the widest radius from it
+        # lies beyond each lane's own.
+        widest2, first = highest(open2), tree.first[item]
+        if widest2 == CLOSED:
+            break
+        gap2 = _gaps_to_children(tree, item, query)
+        if tree.spherical and widest2 > _QUARTER_TURN2:
+            gap2 = greater(gap2, _gaps_by_antipode(tree.box, first, query))
+        if floor2 is not None:
+            gap2 = greater(gap2, peek(floor2, first))
+        is_near = gap2 < widest2
+        if owners is not None:
+            is_near = is_near & (peek(owners.of_item, first) != owners.of_query)
+        hits = bits(is_near) & ((1 << (tree.stop[item] - first)) - 1)
+        if done >= 0:
+            hits &= ~(1 << (done - first))
+        if hits:
+            size = _push(stack, size, first, hits, gap2)
+    return 0, -1, 0
 
 
 @inline
-def _gaps(box: Floats, axis: int, first: int, stop: int, low: float, high: float) -> Lanes:
-    """Along one axis, from an interval to each of a node's children. Spare lanes get infinity."""
-    lows, highs = axis * box.shape[1], (axis + 3) * box.shape[1]
-    above = load(box, lows + first, lows + stop, np.inf) - high
-    return greater(greater(above, low - load(box, highs + first, highs + stop, 0.0)), 0.0)
+def _push(stack: Int32s, size: int, first: int, children: int, gap2: Lanes) -> int:
+    """The nearest child goes on top, so that radii shrink early."""
+    nearest, least2 = size, np.inf
+    while children:
+        child = first_bit(children)
+        children &= children - 1
+        stack[size] = first + child
+        if lane(gap2, child) < least2:
+            nearest, least2 = size, lane(gap2, child)
+        size += 1
+    stack[size - 1], stack[nearest] = stack[nearest], stack[size - 1]
+    return size
 
 
 @inline
-def _gaps_by_antipode(box: Floats, first: int, stop: int, query: Query) -> Lanes:
+def _gaps_to_children(tree: BoxTree, node: int, query: Query) -> Lanes:
+    """Squared, from the query's box. Spare lanes hold other items."""
+    box, first = tree.box, tree.first[node]
+    dx = _gaps(peek(box[0], first), peek(box[3], first), query.low[0], query.high[0])
+    dy = _gaps(peek(box[1], first), peek(box[4], first), query.low[1], query.high[1])
+    dz = _gaps(peek(box[2], first), peek(box[5], first), query.low[2], query.high[2])
+    return dx * dx + dy * dy + dz * dz
+
+
+@inline
+def _gaps(lows: Lanes, highs: Lanes, low: float, high: float) -> Lanes:
+    """Along one axis, between intervals: how far the first to end is from the last to begin."""
+    begin = greater(lows, low)
+    return begin - lesser(lesser(highs, high), begin)
+
+
+@inline
+def _gaps_by_antipode(box: Floats, first: int, query: Query) -> Lanes:
     """A lower bound on the squared distances to a node's children, for the globe's far side.
 
     Seen from there, all sites are almost equally far, and a box's nearest corner is nearer than
     any of them, so gaps rule nothing out. But unit vectors have |p - q|² = 4 - |p + q|²: the
     nearest site is the farthest from the query's antipode, and boxes bound that well.
     """
-    dx = _widest_sums(box, 0, first, stop, query.low[0], query.high[0])
-    dy = _widest_sums(box, 1, first, stop, query.low[1], query.high[1])
-    dz = _widest_sums(box, 2, first, stop, query.low[2], query.high[2])
+    dx = _widest_sums(box, 0, first, query.low[0], query.high[0])
+    dy = _widest_sums(box, 1, first, query.low[1], query.high[1])
+    dz = _widest_sums(box, 2, first, query.low[2], query.high[2])
     return (4 - _ANTIPODE_SLACK2) - (dx * dx + dy * dy + dz * dz)
 
 
 @inline
-def _widest_sums(box: Floats, axis: int, first: int, stop: int, low: float, high: float) -> Lanes:
+def _widest_sums(box: Floats, axis: int, first: int, low: float, high: float) -> Lanes:
     """Along one axis, the greatest |p + q| for p in an interval and q in each child."""
-    lows, highs = axis * box.shape[1], (axis + 3) * box.shape[1]
-    above = load(box, highs + first, highs + stop, 0.0) + high
-    return greater(above, -low - load(box, lows + first, lows + stop, 0.0))
-
-
-@inline
-def site_gaps2(tree: BoxTree, leaf: int, query: Query) -> Lanes:
-    """From each site of a leaf to the query's box."""
-    return _gaps_to_box(query_of(tree, leaf), query.low, query.high)
+    return greater(peek(box[axis + 3], first) + high, -low - peek(box[axis], first))
 
 
 @inline
 def _gaps_to_box(query: Query, low: Point, high: Point) -> Lanes:
-    dx = greater(greater(low[0] - query.x, query.x - high[0]), 0.0)
-    dy = greater(greater(low[1] - query.y, query.y - high[1]), 0.0)
-    dz = greater(greater(low[2] - query.z, query.z - high[2]), 0.0)
+    """Squared, from each lane to the nearest point of the box."""
+    dx = query.x - lesser(greater(query.x, low[0]), high[0])
+    dy = query.y - lesser(greater(query.y, low[1]), high[1])
+    dz = query.z - lesser(greater(query.z, low[2]), high[2])
     return dx * dx + dy * dy + dz * dz
 
 

@@ -37,7 +37,15 @@ def _read_tools() -> list[bytes]:
     """Numba's version file, and our code that decides how any kernel is compiled and called."""
     numba = importlib.util.find_spec("numba")
     assert numba and numba.origin
-    ours = ("cache.py", "compiler.py", "kernel.py", "lanes.py", "lowering.py")
+    ours = (
+        "cache.py",
+        "compiler.py",
+        "frontend.py",
+        "kernel.py",
+        "lanes.py",
+        "lowering.py",
+        "pointers.py",
+    )
     try:
         version = Path(numba.origin).with_name("_version.py").read_bytes()
         return [version, *(Path(__file__).with_name(name).read_bytes() for name in ours)]

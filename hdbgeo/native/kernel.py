@@ -70,7 +70,7 @@ class Kernel(Generic[Arguments]):
         # Imported late, so that a warm run never imports Numba.
         from hdbgeo.native.compiler import object_code
 
-        return object_code(self._function, args, helpers)
+        return object_code(self._function, args)
 
 
 kernel = Kernel

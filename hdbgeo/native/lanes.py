@@ -12,10 +12,12 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hdbgeo.arrays import Bools, Floats, Numbers
+from hdbgeo.arrays import Bools, Bytes, Floats, Numbers
 from hdbgeo.native.plain import as_in_kernels
 
 WIDTH = 16
+QUAD = 4  # as many lanes fill one register of an ordinary processor
+BYTE_WIDTH = 32  # of a vector of bytes
 
 # Lanes take + - * / and comparisons, also with a number on either side. Masks take & and |.
 Lanes: TypeAlias = Floats
@@ -49,16 +51,31 @@ def gather(array: Numbers, indices: Lanes) -> Lanes:
     return np.asarray(array)[indices.astype(np.int32)].astype(np.float64)
 
 
-def load_record(records: Floats, row: int) -> Lanes:
-    """A row of an (n, 4) array, as four lanes."""
-    assert records.shape[1] == 4 and 0 <= row < len(records), f"row {row} of {records.shape}"
-    return records[row].copy()
+def peek(array: Floats, start: int) -> Lanes:
+    """Like `load`, but quicker: the flattened array must have WIDTH numbers from `start` on."""
+    return np.array(_part(array, start, start + WIDTH))
 
 
-def store_record(records: Floats, row: int, values: Lanes) -> None:
-    """The reverse of `load_record`."""
-    assert records.shape[1] == 4 and 0 <= row < len(records), f"row {row} of {records.shape}"
-    records[row] = values
+def load_quad(array: Floats, index: int) -> Lanes:
+    """A short vector of QUAD lanes: of an (n, QUAD) array, or one read as such, this row."""
+    return np.array(_part(array, index * QUAD, (index + 1) * QUAD))
+
+
+def store_quad(array: Floats, index: int, values: Lanes) -> None:
+    """The reverse of `load_quad`."""
+    _part(array, index * QUAD, (index + 1) * QUAD)[:] = values
+
+
+def match_bytes(data: Bytes, start: int, wanted: int) -> int:
+    """Which of the BYTE_WIDTH bytes from `start` on have this value, as bits."""
+    assert 0 <= start <= len(data) - BYTE_WIDTH, f"{start} of {len(data)}"
+    return bits(np.asarray(data)[start : start + BYTE_WIDTH] == wanted)
+
+
+def copy_bytes(target: Bytes, at: int, source: Bytes, start: int) -> None:
+    """Copy BYTE_WIDTH bytes in one step."""
+    assert 0 <= at <= len(target) - BYTE_WIDTH and 0 <= start <= len(source) - BYTE_WIDTH
+    np.asarray(target)[at : at + BYTE_WIDTH] = np.asarray(source)[start : start + BYTE_WIDTH]
 
 
 def lane(values: Lanes, index: int) -> float:

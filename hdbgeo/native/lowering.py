@@ -8,10 +8,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numba.np.arrayobj import populate_array
 
 from hdbgeo.native import lanes
-from hdbgeo.native.lanes import WIDTH
+from hdbgeo.native.lanes import BYTE_WIDTH, QUAD, WIDTH
+from hdbgeo.native.pointers import Pointer, element_at, make_pointer
 
 BOOL, INT32, INT, FLOAT = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 
@@ -29,17 +29,8 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, kind.ir)
 
 
-LANES, RECORD = Vector(FLOAT, WIDTH), Vector(FLOAT, 4)
-
-
-def make_array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
-    itemsize = INT(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-    strides = [itemsize]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(kind)(context, builder)
-    populate_array(array, data, shape, strides, itemsize, meminfo=None)
-    return array._getvalue()
+LANES, SHORT = Vector(FLOAT, WIDTH), Vector(FLOAT, QUAD)
+BYTES = ir.VectorType(ir.IntType(8), BYTE_WIDTH)
 
 
 class Call:
@@ -62,10 +53,9 @@ class Call:
         first = self.builder.insert_element(ir.VectorType(value.type, width)(None), value, INT32(0))
         return self.builder.shuffle_vector(first, first, ir.VectorType(INT32, width)(None))
 
-    def address(self, offset: Any, pointee: Any = None) -> Any:
-        """A pointer into the array that is the first argument."""
-        array = self.context.make_array(self.types[0])(self.context, self.builder, self.args[0])
-        pointer = self.builder.gep(array.data, [offset])
+    def address(self, offset: Any, pointee: Any = None, array: int = 0) -> Any:
+        """A pointer into the array that is this argument."""
+        pointer = element_at(self.builder, self.args[array], offset)
         return self.builder.bitcast(pointer, pointee.as_pointer()) if pointee else pointer
 
     def span(self) -> tuple[Any, Any, Any, str]:
@@ -163,16 +153,17 @@ _define_extreme(lanes.greater, lanes.highest, ">")
 define(lanes.total, types.float64)(lambda c: _reduce(c, c.builder.fadd))
 define(lanes.splat, LANES)(lambda c: c.vector(0))
 define(lanes.root, LANES)(lambda c: c.llvm(f"sqrt.v{WIDTH}f64", LANES.ir, c.args[0]))
-define(lanes.where, LANES)(lambda c: c.builder.select(c.args[0], c.vector(1), c.vector(2)))
+define(lanes.where, lambda mask, *_: Vector(FLOAT, mask.width))(
+    lambda c: c.builder.select(c.args[0], c.vector(1), c.vector(2))
+)
 define(lanes.lane, types.float64)(lambda c: c.builder.extract_element(c.args[0], c.number(1)))
 define(lanes.first_bit, types.int64)(lambda c: c.builder.cttz(c.number(0), BOOL(0)))
 define(lanes.count_bits, types.int64)(lambda c: c.builder.ctpop(c.number(0)))
+define(lanes.bits, types.int64)(lambda c: _as_bits(c.builder, c.args[0]))
 
 
-@define(lanes.bits, types.int64)
-def _bits(call: Call) -> Any:
-    packed = call.builder.bitcast(call.args[0], ir.IntType(call.types[0].width))
-    return call.builder.zext(packed, INT)
+def _as_bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), INT)
 
 
 @define(lanes.load, LANES)
@@ -200,21 +191,35 @@ def _gather(call: Call) -> Any:
     return call.floats(values)
 
 
-def _record_address(call: Call) -> Any:
-    return call.address(call.builder.mul(call.number(1), INT(RECORD.width)), RECORD.ir)
+def _quad_address(call: Call) -> Any:
+    return call.address(call.builder.mul(call.number(1), INT(QUAD)), SHORT.ir)
 
 
-define(lanes.load_record, RECORD)(lambda c: c.builder.load(_record_address(c), align=8))
-define(lanes.store_record, types.none)(
-    lambda c: c.builder.store(c.args[2], _record_address(c), align=8)
+define(lanes.peek, LANES)(lambda c: c.builder.load(c.address(c.number(1), LANES.ir), align=8))
+define(lanes.load_quad, SHORT)(lambda c: c.builder.load(_quad_address(c), align=8))
+define(lanes.store_quad, types.none)(
+    lambda c: c.builder.store(c.args[2], _quad_address(c), align=8)
 )
 
 
-@define(lanes.scratch, lambda _, dtype: types.Array(dtype.dtype, 1, "C"))
+@define(lanes.match_bytes, types.int64)
+def _match_bytes(call: Call) -> Any:
+    data = call.builder.load(call.address(call.number(1), BYTES), align=1)
+    wanted = call.splat(call.number(2, types.int8), BYTE_WIDTH)
+    return _as_bits(call.builder, call.builder.icmp_signed("==", data, wanted))
+
+
+@define(lanes.copy_bytes, types.none)
+def _copy_bytes(call: Call) -> None:
+    source, target = call.address(call.number(3), BYTES, 2), call.address(call.number(1), BYTES)
+    call.builder.store(call.builder.load(source, align=1), target, align=1)
+
+
+@define(lanes.scratch, lambda _, dtype: Pointer(dtype.dtype, 1))
 def _scratch(call: Call) -> Any:
     data = call.builder.alloca(call.context.get_data_type(call.result.dtype), call.number(0))
     data.align = 64
-    return make_array(call.context, call.builder, call.result, data, [call.number(0)])
+    return make_pointer(call.builder, data, [call.number(0)])
 
 
 @define(lanes.lower_atomically, types.none)

@@ -20,9 +20,7 @@ def call(function: Callable[..., int | None], args: tuple[Any, ...]) -> int:
 def as_in_kernels(value: Any) -> Any:
     """The same value, or a view of it, that computes as it does in machine code."""
     if isinstance(value, np.ndarray):
-        if value.dtype.names:
-            return value.view(_Records)
-        return value.view(_Narrow) if value.dtype.kind in "iu" and value.itemsize < 8 else value
+        return value.view(_Array)
     if isinstance(value, tuple):
         return getattr(value, "_make", tuple)(map(as_in_kernels, value))
     # Unlike Python's floats, NumPy's can be divided by zero.
@@ -34,19 +32,27 @@ def _widened(item: Any) -> Any:
     return np.int64(item) if isinstance(item, np.integer) and item.itemsize < 8 else item
 
 
-class _Narrow(np.ndarray):
-    """An array of integers with fewer than 64 bits."""
+def _check(index: Any) -> None:
+    if (min(index) if isinstance(index, tuple) else index) < 0:
+        raise IndexError(f"index {index} is negative, and machine code does not count from the end")
+
+
+class _Array(np.ndarray):
+    """Kernels take one element or row at a time."""
 
     def __getitem__(self, index: Any) -> Any:
-        return _widened(super().__getitem__(index))
-
-
-class _Records(np.ndarray):
-    """An array of a structured dtype."""
-
-    def __getitem__(self, index: Any) -> Any:
+        _check(index)
         item: Any = super().__getitem__(index)
-        return _Record(item) if isinstance(item, np.void) else item
+        return _Record(item) if isinstance(item, np.void) else _widened(item)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        _check(index)
+        super().__setitem__(index, value)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+    __str__ = __repr__
 
 
 class _Record:

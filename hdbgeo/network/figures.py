@@ -70,11 +70,8 @@ def _select(
         total = 0.0
         for at in range(first, end):
             total += weights[at]
-        own = values[first:end]
-        rank = weighted_quantile(
-            own, weights[first:end], end - first, np.ceil(total * share - 1e-9)
-        )
-        found[index] = own[rank] if rank < end - first else np.nan
+        rank = weighted_quantile(values, weights, first, end, np.ceil(total * share - 1e-9))
+        found[index] = values[rank] if rank < end else np.nan
 
 
 def medians(stop_of: Int32s, stops: int, values: Floats) -> Floats:

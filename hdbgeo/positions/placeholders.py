@@ -24,6 +24,7 @@ _NEAR_ZERO_DEGREES = 0.05
 _POLAR = 89.0  # beyond this latitude, a longitude says little
 _ORDINARY, _NEAR_ROUND, _ROUND, _MARKED, _NOWHERE = range(5)
 _ROWS_PER_CHUNK = 1 << 17
+_GRID_SCALE, _FINEST_SCALE = 10.0**_GRID, 10.0 ** (_FINE - 1)
 
 
 class Census(NamedTuple):
@@ -215,7 +216,7 @@ def _count(
 def _decimals(angle: float) -> int:
     """How many it needs, up to `_FINE`. A float32 needs only those of the number it stands for."""
     is_narrow = np.float32(angle) == angle
-    decimals, scale = _FINE, 10.0 ** (_FINE - 1)
+    decimals, scale = _FINE, _FINEST_SCALE
     while decimals > 0:
         steps = np.rint(angle * scale)
         is_round = abs(angle * scale - steps) < 1e-10 * scale
@@ -227,4 +228,4 @@ def _decimals(angle: float) -> int:
 
 @inline
 def _off_grid(angle: float) -> float:
-    return abs(angle * 10**_GRID - np.rint(angle * 10**_GRID)) * 10.0**-_GRID
+    return abs(angle * _GRID_SCALE - np.rint(angle * _GRID_SCALE)) * (1 / _GRID_SCALE)

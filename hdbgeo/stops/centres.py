@@ -108,7 +108,7 @@ def _settle(
             dx, dy, dz = x[site] - centre[0], y[site] - centre[1], z[site] - centre[2]
             chord2 = room.east[site - first] = dx * dx + dy * dy + dz * dz
             farthest2 = max(farthest2, chord2)
-        rank = weighted_quantile(room.east, room.weight, count, weight - weight // 10)
+        rank = weighted_quantile(room.east, room.weight, 0, count, weight - weight // 10)
         found[cluster, 0], found[cluster, 1], found[cluster, 2] = centre
         found[cluster, 3] = arc_of(math.sqrt(room.east[rank]))
         found[cluster, 4] = arc_of(math.sqrt(farthest2))

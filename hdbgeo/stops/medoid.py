@@ -64,7 +64,7 @@ def medoid(
             dx, dy, dz = x[site] - x[done], y[site] - y[done], z[site] - z[done]
             triangle = abs(arc_sum - weight * arcs[index])
             tangent = line_sum + slope_x * dx + slope_y * dy + slope_z * dz
-            bound[index] = max(bound[index], tangent, triangle)
+            bound[index] = max(bound[index], max(tangent, triangle))
             if bound[index] < least:
                 trial, least = site, bound[index]
     return best

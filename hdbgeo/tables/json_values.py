@@ -163,7 +163,7 @@ def _find_children(
             at = _after_space(data, at)
             if data[at] == _COMMA:
                 at = _after_space(data, at + 1)
-    first[-1] = count
+    first[len(first) - 1] = count
     return deepest
 
 

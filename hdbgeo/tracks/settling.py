@@ -46,7 +46,7 @@ def settle(tracks: Tracks, runs: Runs, room: Floats, ones: Floats) -> None:
 def _median(values: Floats, ones: Floats, count: int) -> float:
     if count <= 2:
         return (values[0] + values[count - 1]) / 2
-    upper = weighted_quantile(values, ones, count, count // 2 + 1.0)
+    upper = weighted_quantile(values, ones, 0, count, count // 2 + 1.0)
     lower = values[upper] if count % 2 else values[0]
     for index in range(upper):
         lower = max(lower, values[index])

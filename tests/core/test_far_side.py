@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hdbgeo
-from hdbgeo.core import boxtree, neighbours, spanning, sphere
+from hdbgeo.core import boxtree, lightest, neighbours, spanning, sphere
 from hdbgeo.core.cloud import on_sphere
 from hdbgeo.native import plain
 from tests.places import ORIGINS, around
@@ -42,10 +42,10 @@ def test_two_antipodal_clumps_take_little_more_work_than_one(monkeypatch):
         scanned = []
         with monkeypatch.context() as patch:
             patch.setattr(plain, "ENABLED", True)
-            patch.setattr(spanning, "_scan", lambda *args: scanned.append(1) or scan(*args))
+            patch.setattr(lightest, "_scan", lambda *args: scanned.append(1) or scan(*args))
             hdbgeo.hierarchy(lat, lon, threads=1)
         return len(scanned)
 
-    scan, (lat, lon) = spanning._scan, two_clumps((40, 10), 100, 800)
+    scan, (lat, lon) = lightest._scan, two_clumps((40, 10), 100, 800)
     apart = leaves_scanned(lat[:800], lon[:800]) + leaves_scanned(lat[800:], lon[800:])
     assert leaves_scanned(lat, lon) < 1.3 * apart

@@ -42,8 +42,14 @@ def _use_lanes(numbers, small, count, out, records):
     out[6, 3], out[6, 4], out[6, 5] = lanes.bits(a == b), lanes.bits(a != b), lanes.lane(a, 5)
     out[6, 6], out[6, 7] = lanes.first_bit(lanes.bits(a > 1.0)), lanes.count_bits(-count)
     out[6, 8] = small[0] * small[1] * 1000  # would overflow an int8
+    out[6, 9], out[6, 10] = (
+        lanes.match_bytes(small, 1, small[3]),
+        lanes.total(lanes.peek(numbers, 3)),
+    )
+    lanes.copy_bytes(small, 40, small, count // 2)
+    out[6, 11] = small[40] + small[71]
     lanes.lower_atomically(out[7], 2, 0.25)
-    lanes.store_record(records, 1, lanes.load_record(records, 0) * 2.0)
+    lanes.store_quad(records, 1, lanes.load_quad(records, 0) * 2.0)
 
 
 @needs_compiler
@@ -52,11 +58,11 @@ def _use_lanes(numbers, small, count, out, records):
 def test_each_lanes_function_equals_its_instructions(both_ways, count, special):
     rng = np.random.default_rng(count)
     numbers = rng.choice([*rng.normal(size=12), *special * 3], 32)
-    small = rng.integers(0, 32, 16, np.int8)
+    small = rng.integers(0, 32, 72, np.int8)
 
     def compute():
         out, records = np.ones((8, 16)), numbers[:8].reshape(2, 4).copy()
-        _use_lanes(numbers, small, count, out, records)
+        _use_lanes(numbers, small.copy(), count, out, records)
         return [np.where(np.isnan(values), np.nan, values) for values in (out, records)]
 
     both_ways(compute)
@@ -108,11 +114,14 @@ def test_the_command_reads_and_writes_the_same_without_compiling(switch, tmp_pat
     "mistake",
     [
         lambda values: values[8],
+        lambda values: values[-1],
+        lambda values: lanes.peek(values, 0),
+        lambda values: values.reshape(2, 4)[1, -1],
         lambda values: lanes.load(values, 0, 9, 0.0),
         lambda values: lanes.load(values, -1, 3, 0.0),
         lambda values: lanes.store(values, 7, 9, lanes.splat(0)),
         lambda values: lanes.gather(values, lanes.splat(-1)),
-        lambda values: lanes.load_record(values.reshape(2, 4), -1),
+        lambda values: lanes.load_quad(values.reshape(2, 4), -1),
         lambda values: lanes.lane(lanes.splat(0), 16),
         lambda values: lanes.lower_atomically(values, 0, -1.0),
         lambda values: values[lanes.scratch(4, np.int32)[0]],
