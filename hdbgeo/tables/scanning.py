@@ -2,7 +2,7 @@
 
 from hdbgeo.arrays import Bytes
 from hdbgeo.native.kernel import inline
-from hdbgeo.native.lanes import WIDTH, bits, first_bit, load
+from hdbgeo.native.lanes import BYTE_WIDTH, first_bit, match_bytes
 
 _CR, _LF = b"\r\n"
 
@@ -10,24 +10,25 @@ _CR, _LF = b"\r\n"
 @inline
 def find_byte(data: Bytes, at: int, wanted: int) -> int:
     """The first place from `at` on that holds this ASCII byte, or the data's length."""
-    while at < len(data):
-        hits = bits(load(data, at, min(at + WIDTH, len(data)), 0.0) == wanted)
-        if hits:
-            return at + first_bit(hits)
-        at += WIDTH
-    return len(data)
+    return _find_either(data, at, wanted, wanted)
 
 
 @inline
 def find_line_end(data: Bytes, at: int) -> int:
     """Like `find_byte`, for a carriage return or a line feed."""
-    while at < len(data):
-        part = load(data, at, min(at + WIDTH, len(data)), 0.0)
-        hits = bits((part == _CR) | (part == _LF))
+    return _find_either(data, at, _CR, _LF)
+
+
+@inline
+def _find_either(data: Bytes, at: int, one: int, other: int) -> int:
+    while at + BYTE_WIDTH <= len(data):
+        hits = match_bytes(data, at, one) | match_bytes(data, at, other)
         if hits:
             return at + first_bit(hits)
-        at += WIDTH
-    return len(data)
+        at += BYTE_WIDTH
+    while at < len(data) and data[at] != one and data[at] != other:
+        at += 1
+    return min(at, len(data))
 
 
 def line_at(data: bytes, offset: int) -> int:
