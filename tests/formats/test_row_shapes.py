@@ -4,9 +4,12 @@ import csv
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hdbgeo import InputError
-from hdbgeo.formats.read import blocks
+from hdbgeo.formats.read import blocks, regular
+from hdbgeo.formats.read import content as sniffing
 from tests.formats.files import advice, positions, read, write
 from tests.program import csv_rows
 
@@ -85,7 +88,7 @@ def test_quotes_around_what_looks_like_rows_are_asked_about():
 
 @pytest.mark.parametrize("block", range(20, 34))
 def test_a_quoted_line_end_survives_any_block_size(block, monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", block)
     notes = [f"a, b, c\r\n{'d' * length}\r\n" for length in range(12)]
     text = io.StringIO()
     csv.writer(text).writerows([["lat", "lon", "note"], *([7, 8, note] for note in notes)])
@@ -196,3 +199,45 @@ def test_a_cut_character_spoils_only_itself():
     assert "line 3" in warnings[0]
     with pytest.raises(InputError, match="line 3 is not utf-8"):
         read(content, encoding="utf-8")
+
+
+ODD_ROWS = [
+    "7,51.5", "7,51.5,9.9,a,b", "", " ", "7,,,", "7,NULL,NULL,x", "id,lon,lat,note", "lat;lon",
+    '7,51.5,9.9,"a, ""b"""', '7,51.5,9.9,"two\nlines"', '7,51.5,9.9,"open', '7,51.5,9.9, "a,b"',
+    "7,51.5,9.9,café", "\ufeff7,51.5,9.9,x", "7,51.5,9.9,caf\udce9", "7,51.5,9.9," + "x" * 300,
+]  # fmt: skip
+
+
+@settings(max_examples=400)
+@given(
+    head=st.sampled_from(
+        ["id,lat,lon,note", "\ufeffTitle\nid,lat,lon,note,", "id, lat, lon, note"]
+    ),
+    odd=st.dictionaries(st.integers(0, 39), st.sampled_from(ODD_ROWS), max_size=2),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    ending=st.sampled_from(["", "\n", "\n\x1a", "\n7,51"]),
+    block=st.integers(40, 200),
+)
+def test_a_file_that_is_read_block_by_block_is_read_as_if_whole(head, odd, line_end, ending, block):
+    lines = [odd.get(row, f"{row},51.5{row},9.9{row},ok") for row in range(40)]
+    data = (line_end.join([head, *lines]) + ending).encode(errors="surrogateescape")
+
+    def outcome():
+        warnings = []
+        try:
+            log = read(data, warnings=warnings)
+        except InputError as error:
+            return str(error)
+        return log.table.to_pydict(), positions(log), log.provenance.remarks, warnings
+
+    whole = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sniffing, "HEAD_BYTES", 500)
+        patch.setattr(regular, "BLOCK_BYTES", block)
+        assert outcome() == whole
+
+
+def test_a_large_regular_file_is_never_held_whole(monkeypatch):
+    monkeypatch.delattr(sniffing, "read_content")
+    table = read("lat,lon,note\r\n" + '51.51,9.91,"é, ""a"""\r\n' * 300_000).table
+    assert table.num_rows == 300_000 and table["note"].unique().to_pylist() == ['é, "a"']

@@ -16,29 +16,23 @@ from hdbgeo.native.threads import parallel
 from hdbgeo.positions.records import OVERFULL
 from hdbgeo.tables.columns import MOST_RECORD_BYTES
 
-_BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 21
 _LINE_END = re.compile(rb"[\r\n]+|\Z")
+Block = tuple[pa.Table, Int32s]  # some rows, and each one's surplus of cells
 
 
-def parse_rows(
-    data: bytes, stop: int, header: Header, multiline: Int64s
-) -> tuple[pa.Table, Int32s | None]:
-    """The rows from the header to the byte `stop`, and each one's surplus of cells, if any has one.
-
-    A short row is padded with nulls. What a long one has too much is kept in its last cell.
-    """
+def parse_rows(data: bytes, stop: int, header: Header, multiline: Int64s) -> list[Block]:
+    """The rows from the header to the byte `stop`."""
     buffer = pa.py_buffer(data)
     spans = list(pairwise(_cuts(data, header.body, stop, multiline)))
-    blocks = parallel(lambda span: _parse(buffer[span[0] : span[1]], header), spans)
-    surplus = np.concatenate([surplus for _, surplus in blocks])
-    return pa.concat_tables(table for table, _ in blocks), surplus if surplus.any() else None
+    return parallel(lambda span: parse_block(buffer[span[0] : span[1]], header), spans)
 
 
 def _cuts(data: bytes, start: int, stop: int, multiline: Int64s) -> list[int]:
     """Only between rows. Arrow's own cuts can fall within a quoted CRLF, and lose the LF."""
     cuts = [start]
     while cuts[-1] < stop or len(cuts) == 1:
-        aim = cut = min(cuts[-1] + _BLOCK_BYTES, stop)
+        aim = cut = min(cuts[-1] + BLOCK_BYTES, stop)
         while cut < stop:
             cut = next(_LINE_END.finditer(data, cut, stop)).end()
             cell = np.searchsorted(multiline[:, 0], cut) - 1
@@ -51,7 +45,8 @@ def _cuts(data: bytes, start: int, stop: int, multiline: Int64s) -> list[int]:
     return cuts
 
 
-def _parse(block: pa.Buffer, header: Header) -> tuple[pa.Table, Int32s]:
+def parse_block(block: pa.Buffer, header: Header) -> Block:
+    """A short row is padded with nulls. What a long one has too much is kept in its last cell."""
     names = [str(index) for index in range(len(header.names) + header.spare)]
     ragged: list[pyarrow.csv.InvalidRow] = []
 
@@ -79,9 +74,7 @@ def _parse(block: pa.Buffer, header: Header) -> tuple[pa.Table, Int32s]:
     return _without_spare(table, surplus, header)
 
 
-def _with_ragged(
-    table: pa.Table, ragged: list[pyarrow.csv.InvalidRow], separator: str
-) -> tuple[pa.Table, Int32s]:
+def _with_ragged(table: pa.Table, ragged: list[pyarrow.csv.InvalidRow], separator: str) -> Block:
     """Put the rows of another width back in their places."""
     width, total = table.num_columns, table.num_rows + len(ragged)
     surplus, is_blank = np.zeros(total, np.int32), np.zeros(total, bool)
@@ -104,7 +97,7 @@ def _with_ragged(
     return both.take(source[~is_blank]), surplus[~is_blank]
 
 
-def _without_spare(table: pa.Table, surplus: Int32s, header: Header) -> tuple[pa.Table, Int32s]:
+def _without_spare(table: pa.Table, surplus: Int32s, header: Header) -> Block:
     """Some programs end every row, but not the header, with a separator."""
     if not header.spare:
         return table, surplus

@@ -3,18 +3,21 @@
 Readers are imported only when they are needed, because each brings its libraries.
 """
 
+import codecs
 import re
 import zipfile
 import zlib
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from hdbgeo.errors import InputError, Warn, blaming
 from hdbgeo.formats.names import format_of
 from hdbgeo.formats.read.collections import choose_files, matching
-from hdbgeo.formats.read.decoding import to_utf8
+from hdbgeo.formats.read.decoding import is_utf8, to_utf8
+from hdbgeo.formats.read.header import HEAD_BYTES
 from hdbgeo.positions.records import RawTable
 from hdbgeo.reading import ReadOptions
 
@@ -46,6 +49,28 @@ _MOST_EXPANSION = 200  # times
 _HARMLESS_BYTES = 256 << 20
 
 Place = Path | zipfile.Path
+
+
+def read_file(
+    file: BinaryIO, path: Path | None, options: ReadOptions, warn: Warn
+) -> list[RawTable]:
+    """`path` is None for standard input."""
+    if path and path.is_file() and not options.encoding and format_of(path.name) in (None, "csv"):
+        head = file.read(HEAD_BYTES + len(codecs.BOM_UTF8))
+        if len(head) > HEAD_BYTES and _is_delimited(head):
+            from hdbgeo.formats.read.regular import read_regular
+
+            if table := read_regular(head, file, options):
+                return [table]
+        file.seek(0)
+    return read_content(file.read(), path, options, warn)
+
+
+def _is_delimited(head: bytes) -> bool:
+    """Every binary format, packed or not, has a zero byte among so many."""
+    text = head.removeprefix(codecs.BOM_UTF8)
+    is_other = b"\0" in text or _JSON.match(text) or _XML.match(text)
+    return not is_other and b"\n" in text.strip() and is_utf8(text[: text.rfind(b"\n")])
 
 
 def read_content(

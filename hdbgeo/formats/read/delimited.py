@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from hdbgeo.arrays import Bytes, Int32s, Int64s
 from hdbgeo.errors import InputError, Warn
-from hdbgeo.formats.read.blocks import parse_rows
+from hdbgeo.formats.read.blocks import Block, parse_rows
 from hdbgeo.formats.read.header import Header, find_header, gives_fix
 from hdbgeo.formats.read.quotes import mend_quotes
 from hdbgeo.native.kernel import kernel
@@ -41,8 +41,8 @@ def read_delimited(
     if mended is not data and header.spare:  # the quotes may have been why its rows seemed wider
         header = find_header(mended, options._replace(separator=header.separator))
     data = mended
-    tables = [_section(data, len(data), header, multiline, options)]
-    if may_unwrap and _is_a_whole_header(header.names):
+    tables = [named_table(parse_rows(data, len(data), header, multiline), header, options)]
+    if may_unwrap and is_a_whole_header(header.names):
         lines = [*header.names, *tables[0].table.column(0).to_pylist(), ""]
         return read_delimited(
             "\n".join(lines).encode(), options._replace(separator=None), warn, False
@@ -52,13 +52,14 @@ def read_delimited(
         tables, stops = [], [*(other.body for other in later), len(data)]
         above = 0
         for each, stop in zip([header, *later], stops, strict=True):
-            tables.append(_section(data, stop, each, multiline, options)._replace(first_row=above))
+            section = named_table(parse_rows(data, stop, each, multiline), each, options)
+            tables.append(section._replace(first_row=above))
             above += tables[-1].table.num_rows
     _refuse_cut_last_row(data, tables[-1].table, tables[-1].surplus)
     return tables
 
 
-def _is_a_whole_header(names: list[str]) -> bool:
+def is_a_whole_header(names: list[str]) -> bool:
     """A spreadsheet that opens a file with the wrong separator puts each line in one cell."""
     parts = re.split(r"[,;\t|]", names[0]) if len(names) == 1 else []
     return len(parts) > 2 and bool(named_pairs(parts))
@@ -94,9 +95,7 @@ def _single_spaces(data: Bytes, tidy: Bytes) -> int:
     return length
 
 
-def _section(
-    data: bytes, stop: int, header: Header, multiline: Int64s, options: ReadOptions
-) -> RawTable:
+def named_table(blocks: list[Block], header: Header, options: ReadOptions) -> RawTable:
     for pair in [] if options.lat else named_pairs(header.names):
         if header.names.count(header.names[pair.y]) > 1:
             raise InputError(
@@ -105,29 +104,42 @@ def _section(
             )
     given = header.names
     named = max((index + 1 for index, name in enumerate(given) if name), default=len(given))
-    table, surplus = parse_rows(data, stop, header, multiline)
+    table = pa.concat_tables(table for table, _ in blocks)
+    surplus = np.concatenate([surplus for _, surplus in blocks])
     names = distinct_names([name or f"column_{i}" for i, name in enumerate(given, 1)])
     columns = [(field_of(n, Kind.CELL), c) for n, c in zip(names, table.columns, strict=True)]
     while len(columns) > named and not pc.any(pc.not_equal(columns[-1][1], "")).as_py():
         columns.pop()  # only a separator at the end of each line
-    if surplus is not None and (surplus == len(columns) - len(given)).all():
-        surplus = None  # or at the end of the header alone
+    # All rows may lack a separator with which the header alone ends.
+    is_even = not surplus.any() or (surplus == len(columns) - len(given)).all()
     remarks = (f"{counted(header.title_lines, 'title line')} ignored",) * bool(header.title_lines)
-    return RawTable(table_of(columns, table.num_rows), surplus=surplus, remarks=remarks)
+    return RawTable(
+        table_of(columns, table.num_rows), surplus=None if is_even else surplus, remarks=remarks
+    )
+
+
+def position_columns(header: Header, options: ReadOptions) -> tuple[int, ...]:
+    """The indices of latitude and longitude, or none if the header does not tell them."""
+    if options.lat and options.lon and any(header.names):
+        y, x = match_column(header.names, options.lat), match_column(header.names, options.lon)
+        return () if y is None or x is None or y == x else (y, x)
+    return next(((pair.y, pair.x) for pair in named_pairs(header.names)), ())
+
+
+def may_hide_header(table: pa.Table, surplus: Int32s | None, pair: tuple[int, ...]) -> bool:
+    """Whether a row is too wide, or has words where its position belongs."""
+    if not pair or max(pair) >= table.num_columns:
+        return False
+    is_overfull = surplus is not None and bool((surplus == OVERFULL).any())
+    return is_overfull or any(_has_words(table.column(index)) for index in pair)
 
 
 def _later_headers(
     data: bytes, header: Header, raw: RawTable, multiline: Int64s, options: ReadOptions
 ) -> Iterator[Header]:
     """Those that differ from the one before them. `raw` is all rows, read by the first header."""
-    pairs = [(pair.y, pair.x) for pair in named_pairs(header.names)]
-    if options.lat and options.lon and any(header.names):
-        y, x = match_column(header.names, options.lat), match_column(header.names, options.lon)
-        pairs = [] if y is None or x is None or y == x else [(y, x)]
-    if not pairs or max(pairs[0]) >= raw.table.num_columns:
-        return
-    is_overfull = raw.surplus is not None and (raw.surplus == OVERFULL).any()
-    if not is_overfull and not any(_has_words(raw.table.column(index)) for index in pairs[0]):
+    pair = position_columns(header, options)
+    if not may_hide_header(raw.table, raw.surplus, pair):
         return
     text = np.frombuffer(data, np.uint8)
     starts = 1 + np.flatnonzero(text == (b"\n" if b"\n" in data else b"\r")[0])
@@ -136,7 +148,7 @@ def _later_headers(
         len(starts) - 1, pa.py_buffer(starts), pa.py_buffer(data)
     )
     mentions = np.ones(len(lines), bool)
-    for index, usual in zip(pairs[0], (rf"{LAT}|\by\b", rf"{LON}|\bx\b"), strict=True):
+    for index, usual in zip(pair, (rf"{LAT}|\by\b", rf"{LON}|\bx\b"), strict=True):
         pattern = rf"(?i){usual}|\b\Q{header.names[index]}\E\b"
         mentions &= np.asarray(pc.match_substring_regex(lines, pattern))
     known: dict[bytes, Header] = {}

@@ -21,7 +21,7 @@ from hdbgeo.tables.numbers import looks_numeric
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 100
-_HEAD_BYTES = 1 << 20
+HEAD_BYTES = 1 << 20
 _ROWS_AHEAD = 6
 _FIXES_AHEAD = 50
 
@@ -54,7 +54,7 @@ class _Start(NamedTuple):
 
 def find_header(data: bytes, options: ReadOptions) -> Header:
     csv.field_size_limit(MOST_RECORD_BYTES)
-    lines = io.StringIO(data[:_HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
+    lines = io.StringIO(data[:HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
     declared = re.fullmatch(r'"?sep=([^"\r\n\x80-\U0010ffff\0])"?[,;\t|]*\s*', lines[0], re.I)
     stated, first = options.separator or (declared and declared[1]), int(bool(declared))
     # Spaces are in titles and names too, so they part cells only if nothing else does.

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from hdbgeo.errors import InputError, Warn, blaming
 from hdbgeo.formats.read import collections, delta
-from hdbgeo.formats.read.content import GDAL, PARQUET, read_content
+from hdbgeo.formats.read.content import GDAL, PARQUET, read_file
 from hdbgeo.positions.records import RawTable
 from hdbgeo.reading import ReadOptions
 from hdbgeo.tables.columns import Kind, field_of
@@ -116,8 +116,8 @@ def _read(piece: Piece, options: ReadOptions, warn: Warn) -> list[RawTable]:
         return [read_gdal(Path(path), options.layer, warn)]
     if path == "-" and sys.stdin is None:
         raise InputError("it is closed")
-    with open(sys.stdin.fileno() if path == "-" else path, "rb", 0, closefd=path != "-") as file:
-        return read_content(file.read(), None if path == "-" else Path(path), options, warn)
+    with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+        return read_file(file, None if path == "-" else Path(path), options, warn)
 
 
 def _with_partitions(table: pa.Table, piece: Piece) -> pa.Table:

@@ -31,11 +31,11 @@ def mend_quotes(
 
     Also returns where each cell of several lines opens and closes, as rows of two.
     """
-    found = _unusual_cells(data, header, multiline != "no")
+    found = unusual_cells(data, header, multiline != "no")
     strays = found[found[:, 1] == _STRAY, 0].tolist()
     if strays and b'\\"' in data:  # Spark and MySQL put a backslash before a quote within a cell
         doubled = data[: header.body] + _BACKSLASH_QUOTE.sub(rb'\1""', data[header.body :])
-        others = _unusual_cells(doubled, header, multiline != "no")
+        others = unusual_cells(doubled, header, multiline != "no")
         if (others[:, 1] != _STRAY).all():
             data, found, strays = doubled, others, []
     if strays:
@@ -48,7 +48,7 @@ def mend_quotes(
             f"in its text. The first is in line {line_at(data, strays[0])}"
         )
         data = _escaped(data, strays, header.separator)
-        found = _unusual_cells(data, header, True)
+        found = unusual_cells(data, header, True)
     if multiline is None:
         for opening, closing, _ in found[found[:, 2] >= len(header.names) - 1].tolist():
             _refuse_rows_within(data, opening, closing, header)
@@ -79,7 +79,7 @@ def _refuse_rows_within(data: bytes, opening: int, closing: int, header: Header)
             )
 
 
-def _unusual_cells(data: bytes, header: Header, multiline: bool) -> Int64s:
+def unusual_cells(data: bytes, header: Header, multiline: bool) -> Int64s:
     """Rows of: where a quote opens; where it closes, or `_STRAY`; the separators in between."""
     text, at = np.frombuffer(data, np.int8), header.body
     batches = [np.empty((0, 3), np.int64)]
