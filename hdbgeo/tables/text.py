@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from hdbgeo.errors import Warn, ignore
 from hdbgeo.tables.columns import Column, Kind, bytes_of, whole
+from hdbgeo.tables.floats import float_text
 from hdbgeo.tables.zones import PER_SECOND, stamp_offsets
 
 # Says of a column what could not be kept as it was.
@@ -113,16 +114,8 @@ def _through_python(array: pa.Array) -> pa.Array:
 
 
 def _float_text(array: pa.Array, note: Note, finite_only: bool) -> pa.Array:
-    """The shortest text that reads back the same. A whole number gets ".0", to stay a float."""
     array = array.cast(pa.float64())  # readers of text take every number for a float64
-    values = array.to_numpy(zero_copy_only=False)
-    text = array.cast(pa.string())
-    with np.errstate(invalid="ignore"):
-        is_whole = (values == np.floor(values)) & (
-            np.abs(values) < 1e10
-        )  # above, Arrow writes 1e+10
-    if is_whole.any():
-        text = joined(text, pc.if_else(is_whole, ".0", ""))
+    values, text = array.to_numpy(zero_copy_only=False), float_text(array, marks_whole=True)
     if finite_only and np.count_nonzero(finite := np.isfinite(values)) + array.null_count < len(
         text
     ):

@@ -13,12 +13,12 @@ from hdbgeo.positions.locating import extract_ends
 from hdbgeo.positions.records import Positions, RawTable
 from hdbgeo.reading import ReadOptions
 from hdbgeo.tables.columns import (
-    bytes_of,
     columns_of,
     kind_of,
     text_buffers,
     whole,
 )
+from hdbgeo.tables.splicing import spliced
 from hdbgeo.tables.stacking import with_columns
 from hdbgeo.tables.text import as_text, holds_any, joined, note_for
 from hdbgeo.wording import counted
@@ -46,10 +46,9 @@ def write_cells(layer: Layer, file: BinaryIO, warn: Warn, guard: bool) -> None:
             text = as_text(whole(column), kind_of(field), note_for(field, warn)).fill_null("")
             is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
             text, count = (text, 0) if is_number else as_cells(text)
-            cells.append(text)
+            cells += [text, ","]
             counts += count
-        cells[-1] = joined(cells[-1], "\n")
-        return bytes_of(pc.binary_join_element_wise(*cells, ",")), counts
+        return spliced([*cells[:-1], "\n"], batch.table.num_rows), counts
 
     names, guarded = as_cells(pa.array(layer.table.column_names, pa.string()))
     file.write((",".join(names.to_pylist()) + "\n").encode())

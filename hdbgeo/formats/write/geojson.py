@@ -12,11 +12,11 @@ from hdbgeo.errors import Warn
 from hdbgeo.formats.write.records import Layer, in_batches
 from hdbgeo.native.threads import parallel
 from hdbgeo.positions.records import Positions
-from hdbgeo.tables.columns import Kind, bytes_of, columns_of, kind_of, whole
+from hdbgeo.tables.columns import Kind, columns_of, kind_of, whole
+from hdbgeo.tables.floats import float_text
+from hdbgeo.tables.splicing import Pieces, spliced
 from hdbgeo.tables.text import joined, json_parts, note_for
 from hdbgeo.tables.typed import empty_to_null, holds_numbers
-
-Pieces = list[pa.Array | str]
 
 
 def write_collection(layer: Layer, file: BinaryIO, warn: Warn) -> None:
@@ -40,10 +40,10 @@ def _write_features(
 
     def encode(batch: Layer) -> Bytes:
         members, properties = _members_and_properties(batch.table, numeric, warn)
-        return bytes_of(_join([
+        return spliced([
             before + '{"type":"Feature",', *members, '"geometry":', *_geometry(batch.geometry),
             ',"properties":{', *properties, "}}" + after,
-        ]))  # fmt: skip
+        ], batch.table.num_rows)  # fmt: skip
 
     for text in in_batches(layer, encode):
         file.write(text[skip:].data)
@@ -69,7 +69,7 @@ def _members_and_properties(
             text, quote = json_parts(whole(column), kind, note_for(field, warn))
         pieces: Pieces = [key, quote, text, quote, "" if is_last else ","]
         if text.null_count and kind in (Kind.JSON, Kind.MEMBER) and not is_last:
-            pieces = [_join(pieces).fill_null("")]  # a key that was absent stays so
+            pieces = [joined(*pieces).fill_null("")]  # a key that was absent stays so
         elif text.null_count:
             pieces[1:4] = [(joined(quote, text, quote) if quote else text).fill_null("null")]
         (members if kind == Kind.MEMBER else properties).extend(pieces)
@@ -84,21 +84,10 @@ def _geometry(shapes: Positions | Shapes | None) -> Pieces:
 
         return [pa.array(shapely.to_geojson(shapes), pa.string())]
     lon, lat = (
-        pa.array(axis, from_pandas=True).cast(pa.string()) for axis in (shapes.lon, shapes.lat)
+        float_text(pa.array(axis, from_pandas=True), False) for axis in (shapes.lon, shapes.lat)
     )
     pieces: Pieces = ['{"type":"Point","coordinates":[', lon, ",", lat, "]}"]
     if shapes.height is not None:
-        height = joined(",", pa.array(shapes.height).cast(pa.string()))
+        height = joined(",", float_text(pa.array(shapes.height), False))
         pieces.insert(-1, pc.if_else(np.isfinite(shapes.height), height, ""))
-    return [_join(pieces).fill_null("null")] if lat.null_count else pieces
-
-
-def _join(pieces: Pieces) -> pa.Array:
-    """The time goes by the number of pieces, so constant ones that meet are made one."""
-    merged: Pieces = []
-    for piece in pieces:
-        if merged and isinstance(piece, str) and isinstance(merged[-1], str):
-            merged[-1] += piece
-        else:
-            merged.append(piece)
-    return joined(*merged)
+    return [joined(*pieces).fill_null("null")] if lat.null_count else pieces

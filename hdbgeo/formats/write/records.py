@@ -39,7 +39,7 @@ def in_batches(
     count = layer.table.num_rows
     row_bytes = 100 + sum(map(len, layer.table.column_names)) + layer.table.nbytes // max(count, 1)
     # Each column of each batch costs some Python calls, so a wide table gets larger batches.
-    batch_bytes = min(_BATCH_BYTES * (1 + layer.table.num_columns // 16), _MOST_BATCH_BYTES)
+    batch_bytes = min(_BATCH_BYTES * (1 + layer.table.num_columns // 32), _MOST_BATCH_BYTES)
     batches = spans(count, scale * (1 + batch_bytes // row_bytes))
     results = stream(lambda span: convert(layer.rows(*span)), batches)
     for done, result in enumerate(results, 1):
