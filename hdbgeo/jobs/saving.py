@@ -4,6 +4,7 @@ import os
 
 import pyarrow as pa
 
+from hdbgeo.formats.paths import is_stream
 from hdbgeo.formats.write.layers import write_layers
 from hdbgeo.formats.write.records import Layer
 from hdbgeo.jobs.request import Job, Outputs, Target
@@ -17,11 +18,12 @@ from hdbgeo.stops.table import Findings
 def save(job: Job, tables: list[tuple[Layer, Target]]) -> None:
     """Tables with the same target become its layers or sheets."""
     announce("writing")
+    pa.default_memory_pool().release_unused()  # what the clustering needed
     by_file: dict[Target, list[Layer]] = {}
     for layer, target in tables:
         by_file.setdefault(target, []).append(layer)
     for (path, format_name), layers in by_file.items():
-        needs_folder = format_name == "gpkg" and len(layers) > 1
+        needs_folder = format_name in ("gpkg", "fgb") and not is_stream(path)
         folder = job.staging.scratch(os.path.realpath(path)) if needs_folder else None
         with job.staging.file(path) as file:
             write_layers(layers, format_name, path, file, job.report.warn, folder)

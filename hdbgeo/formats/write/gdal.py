@@ -1,10 +1,12 @@
 """GeoPackage and FlatGeobuf, through GDAL."""
 
+import contextlib
 import io
 import os
 import shutil
 import tempfile
 import warnings
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import numpy as np
@@ -37,14 +39,15 @@ _HELD = {
 def write_gdal(
     layers: list[Layer], file: BinaryIO, warn: Warn, driver: str, folder: str | None
 ) -> None:
-    if folder is None:
+    if folder is None and len(layers) == 1:
         memory = io.BytesIO()
         _add_layer(layers[0], memory, warn, driver)
         file.write(memory.getbuffer())
         return
     # GDAL adds a layer only to a file. pyogrio would take a "!" for the start of an archive.
-    with tempfile.TemporaryDirectory(dir=folder if vsi_path(folder) == folder else None) as place:
-        path = os.path.join(place, "layers.gpkg")
+    is_usable = folder and vsi_path(folder) == folder
+    with tempfile.TemporaryDirectory(dir=folder if is_usable else None) as place:
+        path = os.path.join(place, "layers.gpkg" if driver == "GPKG" else "layer.fgb")
         for layer in layers:
             _add_layer(layer, path, warn, driver)
         with open(path, "rb") as built:
@@ -72,15 +75,14 @@ def _add_layer(layer: Layer, target: io.BytesIO | str, warn: Warn, driver: str) 
         options = {"FID": free_name("fid", taken.__contains__), "GEOMETRY_NAME": GEOMETRY}
     shapes = geometry_types(layer.geometry)
     is_uniform = driver != "GPKG" and "Point Z" in shapes  # all have a height then, if only NaN
-    # GDAL would call back for each batch from outside the run's threads, and hide its errors.
-    batches = list(typed_batches(layer._replace(table=table), schema, all_raised=is_uniform))
+    batches = typed_batches(layer._replace(table=table), schema, all_raised=is_uniform)
     shape = shapes[-1] if len(shapes) == 1 or "Point Z" in shapes else "Unknown"
     placing = {"geometry_name": GEOMETRY, "geometry_type": shape, "crs": "EPSG:4326"}
     try:
-        with warnings.catch_warnings(record=True) as complaints:
+        with warnings.catch_warnings(record=True) as complaints, _fed(batches) as feed:
             warnings.simplefilter("always", RuntimeWarning)
             pyogrio.write_arrow(
-                pa.Table.from_batches(batches, with_geometry(schema, layer)),
+                pa.RecordBatchReader.from_batches(with_geometry(schema, layer), feed),
                 target,
                 layer=layer.name,
                 driver=driver,
@@ -91,6 +93,22 @@ def _add_layer(layer: Layer, target: io.BytesIO | str, warn: Warn, driver: str) 
         raise OutputError(f"{driver} cannot hold this table: {error}") from None
     for complaint in complaints:
         warn(f"GDAL: {complaint.message}")
+
+
+@contextlib.contextmanager
+def _fed(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:
+    """GDAL would hide an error in making a batch, so that is raised when it has finished."""
+    errors: list[Exception] = []
+
+    def feed() -> Iterator[pa.RecordBatch]:
+        try:
+            yield from batches
+        except Exception as error:
+            errors.append(error)
+
+    yield feed()
+    if errors:
+        raise errors[0]
 
 
 def _held_type(

@@ -19,7 +19,8 @@ def write_layers(
 ) -> None:
     """`path` is the name that the file will have, which decides on compression.
 
-    Only a workbook or a GeoPackage takes several layers, and the latter is then built in `folder`.
+    Only a workbook or a GeoPackage takes several layers. GDAL builds its files in `folder`, if
+    there is one, and not in memory.
     """
     layer = layers[0]
     _, extension, compression = split_name(path)
