@@ -1,6 +1,7 @@
 """What the machine grants this process: cores and address space."""
 
 import contextlib
+import functools
 import math
 import os
 import sys
@@ -23,9 +24,14 @@ def spare_address_space() -> None:
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores that this process may run on, capped by a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _quota(cgroup) or cores or 1)
+
+
+@functools.cache
+def _quota(cgroup: Path) -> int | None:
     for files in ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]:
         with contextlib.suppress(OSError, ValueError):  # no such cgroup version, or no quota
             quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
             if quota > 0:
-                return min(cores or 1, math.ceil(quota / period))
-    return cores or 1
+                return math.ceil(quota / period)
+    return None

@@ -55,7 +55,7 @@ def collect_sites(records: Floats, weights: Int64s | None, groups: Int32s | None
     run_end[starts[:-1]] = starts[1:]
 
     blocks = _cut_blocks(records, depth, run_end, starts)
-    counts = _cut.across(blocks, records, depth, run_end, WIDTH)
+    counts = _cut.on(records, depth, run_end, WIDTH)(blocks)
     *firsts, count = np.cumsum([0, *counts]).tolist()
     x, y, z = np.empty(count), np.empty(count), np.empty(count)
     sites = Sites(x, y, z, np.zeros(count, np.int64), np.zeros(count + 1, np.uint16), of_row)

@@ -46,12 +46,14 @@ def _grow(tree: BoxTree, core2: Floats, limit2: float) -> tuple[Edges, Int32s]:
     floor2 = least_by_item(tree, core2)  # no edge into an item is lighter
     edges = empty_slots(count)
     chunks = spans(count, _SITES_PER_CHUNK)
+    search, relabel = find_lightest.on(tree, state, core2, floor2), _relabel.on(tree, state, core2)
+    join_within = _join_within.on(state, limit2, edges, postponed)
     while True:
-        find_lightest.over(tree.leaves, tree, state, core2, floor2, chunk=LEAVES_PER_CHUNK)
-        ends = _join_within.across(chunks, state, limit2, edges, postponed)
+        search(spans(tree.leaves, LEAVES_PER_CHUNK))
+        ends = join_within(chunks)
         across = [postponed[start:end] for (start, _), end in zip(chunks, ends, strict=True)]
         _join_all(np.concatenate(across), state, limit2, edges)
-        changed = _relabel.over(tree.leaves, tree, state, core2, chunk=4 * LEAVES_PER_CHUNK)
+        changed = relabel(spans(tree.leaves, 4 * LEAVES_PER_CHUNK))
         _find_owners(tree, state.owner)
         roots = state.owner[tree.root[0] : len(tree.first)]  # they are the last items
         if MIXED not in roots or not any(changed):

@@ -20,6 +20,8 @@ from hdbgeo.native.lowering import INT
 from hdbgeo.native.pointers import Pointer, make_pointer
 
 _RUNTIMES = re.compile(r"_?Py|NRT_|.*numba")  # of Python and of Numba
+# Where these fields lie in an array's object. NumPy's C interface fixes that.
+_DATA, _DIMENSIONS = object.__basicsize__, object.__basicsize__ + 16
 
 
 def object_code(function: Callable[..., Any], args: tuple[Any, ...]) -> bytes:
@@ -78,9 +80,16 @@ def _unpack(context: Any, builder: Any, words: Iterator[Any], kind: Any) -> Any:
         items = [_unpack(context, builder, words, item) for item in kind]
         return context.make_tuple(builder, kind, items)
     if isinstance(kind, Pointer):
-        data = builder.inttoptr(next(words), context.get_data_type(kind.dtype).as_pointer())
-        return make_pointer(builder, data, [next(words) for _ in range(kind.ndim)])
+        array = next(words)
+        address, lengths = (_word_at(builder, array, offset) for offset in (_DATA, _DIMENSIONS))
+        data = builder.inttoptr(address, context.get_data_type(kind.dtype).as_pointer())
+        shape = [_word_at(builder, lengths, 8 * axis) for axis in range(kind.ndim)]
+        return make_pointer(builder, data, shape)
     return builder.bitcast(next(words), context.get_value_type(kind))
+
+
+def _word_at(builder: Any, address: Any, offset: int) -> Any:
+    return builder.load(builder.inttoptr(builder.add(address, INT(offset)), INT.as_pointer()))
 
 
 def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:

@@ -10,6 +10,7 @@ Python instead.
 
 import struct
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -20,6 +21,8 @@ from hdbgeo.native.threads import parallel, spans
 
 Arguments = ParamSpec("Arguments")
 Function = TypeVar("Function", bound=Callable[..., Any])
+Span = tuple[int, int]
+_INT, _FLOAT = struct.Struct("q").pack, struct.Struct("d").pack
 
 
 def inline(function: Function) -> Function:
@@ -36,35 +39,36 @@ class Kernel(Generic[Arguments]):
         self._entries: dict[Hashable, Callable[[bytes], int]] = {}
 
     def __call__(self, *args: Arguments.args, **_: Arguments.kwargs) -> int:
+        words: list[bytes] = []
+        layout = _flatten(args, words)  # in either mode, it refuses what machine code cannot take
         if plain.ENABLED:
-            _flatten(args, [])  # refuses what machine code could not take
             return plain.call(self._function, args)
-        entry, words = self._bind(args)
-        return entry(words)
+        return self._entry(layout, args)(b"".join(words))
 
-    def across(self, ranges: list[tuple[int, int]], *args: Any) -> list[int]:
-        """Call `kernel(start, stop, *args)` for each range, on the run's threads."""
-        if not ranges:
-            return []
-        if plain.ENABLED:
-            call: Callable[..., int] = self
-            return parallel(lambda span: call(*span, *args), ranges)
-        entry, words = self._bind((0, 0, *args))
-        rest = words[struct.calcsize("qq") :]
-        return parallel(lambda span: entry(struct.pack("qq", *span) + rest), ranges)
+    def on(self, *args: Any) -> Callable[[list[Span]], list[int]]:
+        """A function that calls `kernel(start, stop, *args)` for ranges, on the run's threads."""
+        words: list[bytes] = []
+        layout = _flatten((0, 0, *args), words)
+        rest = b"".join(words[2:])
+        entry = None if plain.ENABLED else self._entry(layout, (0, 0, *args))
+
+        def call(span: Span) -> int:  # it holds `args`, which `rest` only points to
+            if entry is None:
+                return plain.call(self._function, (*span, *args))
+            return entry(_INT(span[0]) + _INT(span[1]) + rest)
+
+        return partial(parallel, call)
 
     def over(self, count: int, *args: Any, chunk: int = 1 << 16) -> list[int]:
-        """Like `across`, for `range(count)` cut into chunks."""
-        return self.across(spans(count, chunk), *args)
+        """Like `on`, for `range(count)` cut into chunks."""
+        return self.on(*args)(spans(count, chunk))
 
-    def _bind(self, args: tuple[Any, ...]) -> tuple[Callable[[bytes], int], bytes]:
-        words: list[bytes] = []
-        layout = _flatten(args, words)
-        if layout not in self._entries:
+    def _entry(self, layout: Hashable, args: tuple[Any, ...]) -> Callable[[bytes], int]:
+        if not (entry := self._entries.get(layout)):
             name = f"{self._function.__module__}.{self._function.__name__}"
             key = f"{fingerprint(self._function)} {layout}"
-            self._entries[layout] = cache.load(name, key, lambda: self._compile(args))
-        return self._entries[layout], b"".join(words)
+            entry = self._entries[layout] = cache.load(name, key, lambda: self._compile(args))
+        return entry
 
     def _compile(self, args: tuple[Any, ...]) -> bytes:
         # Imported late, so that a warm run never imports Numba.
@@ -76,15 +80,19 @@ class Kernel(Generic[Arguments]):
 kernel = Kernel
 
 
-def _flatten(value: Any, words: list[bytes]) -> Hashable:
-    """Append the value as 8-byte words, the way `compiler` reads them. Returns its layout."""
-    if isinstance(value, np.ndarray):
-        if not value.flags.c_contiguous:
-            raise TypeError("kernels take C-contiguous arrays")
-        words.append(struct.pack(f"Q{value.ndim}q", value.ctypes.data, *value.shape))
-        return value.dtype, value.ndim
-    if isinstance(value, tuple):
-        return getattr(value, "_fields", None), *[_flatten(item, words) for item in value]
-    code = "d" if isinstance(value, float) else "q"
-    words.append(struct.pack(code, value))
-    return code
+def _flatten(values: tuple[Any, ...], words: list[bytes]) -> Hashable:
+    """Append a word for each array and number, as `compiler` reads them. Returns their layout."""
+    layout: list[Hashable] = [getattr(values, "_fields", None)]
+    for value in values:
+        if isinstance(value, np.ndarray):
+            if not value.flags.c_contiguous:
+                raise TypeError("kernels take C-contiguous arrays")
+            words.append(_INT(id(value)))  # asking for its data's address takes five times as long
+            layout += value.dtype, value.ndim
+        elif isinstance(value, tuple):
+            layout.append(_flatten(value, words))
+        else:
+            is_float = isinstance(value, float)
+            words.append(_FLOAT(value) if is_float else _INT(value))
+            layout.append("float" if is_float else "int")
+    return tuple(layout)

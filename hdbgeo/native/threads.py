@@ -49,6 +49,8 @@ def spans(count: int, chunk: int) -> list[tuple[int, int]]:
 def parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`map` on the run's threads. The caller works too, so Ctrl-C acts between two items."""
     run = _run.get()
+    if run.threads == 1 or len(items) <= 1:
+        return [function(item) for item in items]
     results: dict[int, Result] = {}
     waiting = deque(enumerate(items))
 

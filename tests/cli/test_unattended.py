@@ -198,7 +198,7 @@ def test_a_containers_quota_caps_the_threads(files, capped):
     os.mkdir("cpu")
     for name, text in files.items():
         Path(name).write_text(text)
-    assert usable_cores(Path()) == (1 if capped else usable_cores(Path("none")))
+    assert usable_cores(Path.cwd()) == (1 if capped else usable_cores(Path("none")))
 
 
 def test_a_geopackage_that_another_program_has_open_is_not_replaced():
