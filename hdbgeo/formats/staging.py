@@ -179,7 +179,7 @@ class Staging:
             by_folder.setdefault(identity(os.path.dirname(os.path.realpath(path))), []).append(path)
         for together in (paths for paths in by_folder.values() if len(paths) > 1):
             with writing(together[0]):
-                trial = self._reserve(together[0] + ".names", True)
+                trial = self._reserve(os.path.realpath(together[0]) + ".names", True)
             for path in together:
                 name = os.path.join(trial, os.path.basename(os.path.realpath(path)))
                 if os.path.exists(name):
