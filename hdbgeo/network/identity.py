@@ -103,4 +103,7 @@ def _described(
 ) -> Findings:
     if for_rows or options.name or options.sum or options.mean:
         give_rows_stops(network)
+    if network.halts:  # nothing more is asked of the fixes, and the figures need the memory
+        network.halts.fleets.parts.forget("fixes", "stay_of")
+        network.log.parts.forget("times")
     return describe_stops(network, options, decimal, warn)

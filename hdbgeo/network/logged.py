@@ -14,6 +14,7 @@ from hdbgeo.log.roles import for_each_end
 from hdbgeo.log.spread import Reference, Spread, columns_in
 from hdbgeo.log.unread import Unread, all_unread, unread_among
 from hdbgeo.log.weights import FIRST_ROWS, refuse_doubtful_thousands
+from hdbgeo.native.threads import spans
 from hdbgeo.network import figures
 from hdbgeo.network.visits import ROW_STOPS
 from hdbgeo.tables.columns import Column
@@ -21,6 +22,8 @@ from hdbgeo.tables.lookup import sample
 from hdbgeo.tables.numbers import read_numbers
 from hdbgeo.tables.stacking import stack_columns
 from hdbgeo.wording import counted
+
+_ROWS_AT_ONCE = 1 << 21  # bounds the memory for their text
 
 
 class Logged(NamedTuple):
@@ -35,7 +38,8 @@ class Logged(NamedTuple):
         if not self.log.head.num_columns:
             return pa.nulls(self.stops, pa.string())
         columns = self._references(self._columns(name, "--name"))
-        return figures.commonest(self.log.parts.each(_votes, columns), self.stops)
+        votes = [some for own in self.log.parts.each(_votes, columns) for some in own]
+        return figures.commonest(votes, self.stops)
 
     def sums_and_means(
         self, name: str, option: str, decimal: str | None, warn: Warn
@@ -72,10 +76,18 @@ def _by_end(part: Part, wanted: dict[int, Reference]) -> tuple[Int32s, list[Colu
     return stop_of, columns_in(part, list(wanted.values()))
 
 
-def _votes(part: Part, wanted: dict[int, Reference]) -> figures.Votes:
+def _votes(part: Part, wanted: dict[int, Reference]) -> list[figures.Votes]:
     (stop_of, columns), weight = _by_end(part, wanted), part["weight"]
     weights = None if weight is None else np.tile(weight, len(columns))
-    return figures.count_votes(stop_of, stack_columns(columns, ignore), weights)
+    names = stack_columns(columns, ignore)
+    return [
+        figures.count_votes(
+            stop_of[start:end],
+            names._replace(values=names.values[start:end]),
+            None if weights is None else weights[start:end],
+        )
+        for start, end in spans(len(stop_of), _ROWS_AT_ONCE) or [(0, 0)]
+    ]
 
 
 def _keep_numbers(
@@ -89,7 +101,7 @@ def _keep_numbers(
         values[np.isinf(values)] = np.nan
         by_end.append(values)
         faults.append(unread_among(values, ~blank, part.first_row))
-    values, has_stop = np.concatenate(by_end), stop_of >= 0
+    (values,), has_stop = joined([(own,) for own in by_end]), stop_of >= 0
     part["numbers"] = stop_of[has_stop], values[has_stop]
     return np.bincount(stop_of[has_stop]), faults
 

@@ -22,7 +22,9 @@ from hdbgeo.jobs.request import Job, Outputs, Target
 from hdbgeo.jobs.stops import Request, stops
 from hdbgeo.log import heads, time_examples
 from hdbgeo.native.threads import running
+from hdbgeo.network import logged
 from hdbgeo.reading import ColumnOptions, ReadOptions
+from hdbgeo.registry import timeline
 from hdbgeo.stops.settings import StopSettings
 from hdbgeo.tiled import dask_pool
 from hdbgeo.tracks import ordering, splitting, telling
@@ -41,6 +43,8 @@ def tiny_shares(monkeypatch):
         (telling, "_SAMPLE_ROWS", 150),
         (splitting, "_ROWS_PER_SPELL", 100),
         (heads, "HEAD_ROWS", 50),
+        (logged, "_ROWS_AT_ONCE", 150),
+        (timeline, "_ROWS_AT_ONCE", 150),
         (time_examples, "_EVENLY_SPREAD", 50),
     ]:
         monkeypatch.setattr(module, name, value)
