@@ -85,7 +85,7 @@ def tracks():
             "fixes": f"{millions}M",
             "stays": summary["visits"],
             "one machine, s": alone.seconds,
-            "its peak, MB": round(alone.megabytes),
+            "one machine's peak, MB": round(alone.megabytes),
             "Dask, s": spread.seconds,
             "worker peak, MB": round(summary["dask"]["worker_peak_bytes"] / 1e6),
             "client peak, MB": round(spread.megabytes),
