@@ -19,16 +19,22 @@ test: .venv/test.installed
 
 # Other platforms, emulated. Each also has to write the same bytes as this one.
 WINDOWS_TESTS ?= tests
+BRIEF_WINDOWS_TESTS := tests/system tests/times/test_zones.py \
+	tests/cli/test_registry.py::test_jobs_at_once_lose_no_update \
+	tests/cli/test_unattended.py::test_ctrl_c_stops_and_cleans_up \
+	tests/cli/test_unattended.py::test_a_closed_pipe_ends_silently \
+	tests/cli/test_unattended.py::test_the_next_run_clears_what_a_kill_left
+
 test-windows: .platforms/windows/installed
 	HDBGEO_TEST_PLATFORM=windows $(BIN)/pytest tests/system/test_same_bytes.py
 	.ci/python-on windows -m pytest -n 2 $(WINDOWS_TESTS)
 
 test-windows-briefly:
-	$(MAKE) test-windows WINDOWS_TESTS="tests/system tests/times tests/core/test_cases.py"
+	$(MAKE) test-windows WINDOWS_TESTS="$(BRIEF_WINDOWS_TESTS)"
 
 test-arm: .platforms/arm/installed
 	HDBGEO_TEST_PLATFORM=arm $(BIN)/pytest tests/system/test_same_bytes.py -k cluster
-	.ci/python-on arm -m pytest tests/core tests/stops
+	HDBGEO_TEST_EXAMPLES=15 .ci/python-on arm -m pytest tests/core tests/stops
 
 lint: .venv/lint.installed lint-page
 	$(BIN)/ruff check .
