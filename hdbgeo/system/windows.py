@@ -33,6 +33,7 @@ _Result = TypeVar("_Result")
 
 _PATIENCE_S, _RETRY_S = 3.0, 0.02
 _HANG_UP_STATUS = 129
+_LONGEST_NAME = 255
 _SHARE_ALL = win32con.FILE_SHARE_READ | win32con.FILE_SHARE_WRITE | win32con.FILE_SHARE_DELETE
 _FOLDERS_TOO = win32con.FILE_FLAG_BACKUP_SEMANTICS
 _ACCESS_LIST = security.DACL_SECURITY_INFORMATION
@@ -87,6 +88,8 @@ def patiently(action: Callable[[], _Result]) -> _Result:
 def check_movable_to(path: str) -> None:
     if forbidden := re.search(r'[<>:"|?*]', os.path.basename(path)):
         raise OSError(errno.EINVAL, f"Windows allows no {forbidden[0]} in a name")
+    if len(os.path.basename(path)) > _LONGEST_NAME:  # Windows would only call it invalid
+        raise OSError(errno.ENAMETOOLONG, "its name is too long")
     try:
         patiently(lambda: _open(path, win32con.DELETE, 0, win32con.OPEN_EXISTING).Close())
     except FileNotFoundError:
