@@ -21,7 +21,7 @@ from tests.render.maps import HOSTILE, ORIGIN, rides, write_map
 
 
 def data_in(text=None):
-    text = text or Path("map.html").read_text()
+    text = text or Path("map.html").read_text("utf-8")
     return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', text)[1])
 
 
