@@ -1,7 +1,6 @@
 """The options that commands share. Each is declared once, so it means the same everywhere."""
 
 import contextlib
-import glob
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -84,6 +83,8 @@ def _once(_context: click.Context, option: click.Parameter, values: tuple[str, .
 
 def _expand(_context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
     """The shells of Windows leave * and ? to the program."""
+    import glob
+
     paths = []
     for name in names:
         if os.path.lexists(name) or not re.search(r"[*?]", name.removeprefix("\\\\?\\")):
