@@ -75,7 +75,7 @@ def test_no_output_tells_of_a_vehicle_unless_it_is_asked_for(log):
     assert "taken as tracks" in done.stderr
     written = sorted(set(os.listdir()) - {"vans.csv"})
     assert written == ["map.html", "summary.json", "vans.stops.geojson"]
-    assert not any("ZH-secret" in Path(name).read_text() for name in written)
+    assert not any(b"ZH-secret" in Path(name).read_bytes() for name in written)
     assert "ZH-secret" not in done.stderr
     assert json.loads(Path("summary.json").read_text())["kind"] == "tracks"
 
