@@ -67,9 +67,7 @@ def _entry(translated: Any) -> ir.Module:
     builder = ir.IRBuilder(entry.append_basic_block())
     words = (builder.load(builder.gep(entry.args[0], [INT(index)])) for index in count())
     args = [_unpack(context, builder, words, kind) for kind in signature.args]
-    status, result = context.call_internal_no_propagate(builder, translated.fndesc, signature, args)
-    with builder.if_then(status.is_error):  # optimised away, unless the kernel can raise
-        builder.call(ir.Function(module, ir.FunctionType(ir.VoidType(), []), "numba_raise"), [])
+    _, result = context.call_internal_no_propagate(builder, translated.fndesc, signature, args)
     if signature.return_type == types.none:
         builder.ret(INT(0))
     else:

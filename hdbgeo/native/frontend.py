@@ -4,6 +4,7 @@ Numba's usual way loads all that it can compile, and makes machine code of each 
 again in each caller. It takes three times as long.
 """
 
+import dis
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,8 @@ from hdbgeo.native.fingerprint import helpers
 @functools.cache
 def translate(function: Callable[..., Any], arg_types: tuple[Any, ...]) -> Any:
     """Numba's result: the function's `signature`, its `fndesc`, and a `library` that holds it."""
+    if any(step.opname == "RAISE_VARARGS" for step in dis.get_instructions(function)):
+        raise TypeError(f"{function.__name__} may raise, but a kernel would just stop half-way")
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     flags.error_model = "numpy"  # dividing by zero is no error

@@ -59,7 +59,7 @@ class Kernel(Generic[Arguments]):
 
         return partial(parallel, call)
 
-    def over(self, count: int, *args: Any, chunk: int = 1 << 16) -> list[int]:
+    def over(self, count: int, *args: Any, chunk: int = 1 << 15) -> list[int]:
         """Like `on`, for `range(count)` cut into chunks."""
         return self.on(*args)(spans(count, chunk))
 

@@ -69,7 +69,7 @@ def test_a_kernel_may_not_raise():
         if count < 0:
             raise ValueError("negative")
 
-    with pytest.raises(TypeError, match="may raise or allocate"):
+    with pytest.raises(TypeError, match="may raise"):
         checked(1)
 
 
