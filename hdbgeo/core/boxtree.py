@@ -13,7 +13,7 @@ from hdbgeo.core.sites import Sites
 from hdbgeo.native.kernel import kernel
 from hdbgeo.native.lanes import WIDTH, highest, load, lowest
 
-LEAVES_PER_CHUNK = 1024
+LEAVES_PER_CHUNK = 512
 
 
 class BoxTree(NamedTuple):
@@ -72,18 +72,25 @@ def least_by_item(tree: BoxTree, values: Floats) -> Floats:
 
 def _summarise(tree: BoxTree, values: Floats, least: Floats, most: Floats) -> None:
     """Find the extremes of the sites' values under each item."""
-    _extremes.over(tree.leaves, tree, (values, values), least, most, chunk=1 << 14)
+    members = tree.first, tree.stop
+    _extremes.over(tree.leaves, *members, (values, values), least, most, chunk=1 << 14)
     # Children are numbered before their nodes, so one pass in order fills all tiers.
-    _extremes(tree.leaves, len(tree.first), tree, (least, most), least, most)
+    _extremes(tree.leaves, len(tree.first), *members, (least, most), least, most)
 
 
 @kernel
 def _extremes(
-    start: int, stop: int, tree: BoxTree, below: tuple[Floats, Floats], least: Floats, most: Floats
+    start: int,
+    stop: int,
+    firsts: Int32s,
+    stops: Int32s,
+    below: tuple[Floats, Floats],
+    least: Floats,
+    most: Floats,
 ) -> None:
     for item in range(start, stop):
-        least[item] = lowest(load(below[0], tree.first[item], tree.stop[item], np.inf))
-        most[item] = highest(load(below[1], tree.first[item], tree.stop[item], -np.inf))
+        least[item] = lowest(load(below[0], firsts[item], stops[item], np.inf))
+        most[item] = highest(load(below[1], firsts[item], stops[item], -np.inf))
 
 
 @kernel

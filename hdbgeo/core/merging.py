@@ -20,7 +20,7 @@ from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.threads import parallel, spans
 
 NONE = -1
-SITES_PER_BLOCK = 1 << 15
+SITES_PER_BLOCK = 1 << 14
 
 _PART = np.dtype([
     ("size", np.int64),

@@ -29,8 +29,14 @@ def count_members(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, I
 
 def size_order(size: Int64s, lowest: Keys, groups: Int32s | None) -> Int64s:
     """The clusters that have members, in the order of their labels."""
-    keys = lowest[1], lowest[0], -size
-    order = np.lexsort(keys if groups is None else (groups, *keys))
+    # `lexsort` is slow, so it gets only those that tie in both size and the first key.
+    order, count = np.argsort(lowest[0]), len(size)
+    rank = np.searchsorted(np.unique(size), size[order])
+    order = order[np.sort(np.arange(count) - rank * count) % count]
+    is_tie = (np.diff(size[order]) == 0) & (np.diff(lowest[0][order]) == 0)
+    places = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
+    tied, keys = order[places], [groups, lowest[1], lowest[0], -size]
+    order[places] = tied[np.lexsort([key[tied] for key in keys if key is not None])]
     return order[: np.count_nonzero(size)]
 
 

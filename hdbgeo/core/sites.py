@@ -26,7 +26,7 @@ from hdbgeo.native.lanes import (
 )
 from hdbgeo.native.threads import parallel
 
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 14
 # Depths that stand for no cut at all.
 _UNCUT, _SAME_SITE = 0xFFFE, 0xFFFF
 

@@ -22,7 +22,7 @@ from hdbgeo.native.lanes import (
 )
 from hdbgeo.native.threads import spans
 
-_SITES_PER_CHUNK = 1 << 15
+_SITES_PER_CHUNK = 1 << 14
 
 
 def spanning_edges(tree: BoxTree, core2: Floats, limit2: float) -> Edges:
@@ -52,9 +52,10 @@ def _grow(tree: BoxTree, core2: Floats, limit2: float) -> tuple[Edges, Int32s]:
         search(spans(tree.leaves, LEAVES_PER_CHUNK))
         ends = join_within(chunks)
         across = [postponed[start:end] for (start, _), end in zip(chunks, ends, strict=True)]
-        _join_all(np.concatenate(across), state, limit2, edges)
-        changed = relabel(spans(tree.leaves, 4 * LEAVES_PER_CHUNK))
-        _find_owners(tree, state.owner)
+        if len(chunks) > 1:
+            _join_all(np.concatenate(across), state, limit2, edges)
+        changed = relabel(spans(tree.leaves, 2 * LEAVES_PER_CHUNK))
+        _find_owners(tree.leaves, tree.first, tree.stop, state.owner)
         roots = state.owner[tree.root[0] : len(tree.first)]  # they are the last items
         if MIXED not in roots or not any(changed):
             return edges, state.component
@@ -157,8 +158,8 @@ def _relabel(start: int, stop: int, tree: BoxTree, state: State, core2: Floats) 
 
 
 @kernel
-def _find_owners(tree: BoxTree, owner: Floats) -> None:
-    for node in range(tree.leaves, len(tree.first)):
-        first = tree.first[node]
-        children = load(owner, first, tree.stop[node], owner[first])
+def _find_owners(leaves: int, firsts: Int32s, stops: Int32s, owner: Floats) -> None:
+    for node in range(leaves, len(firsts)):
+        first = firsts[node]
+        children = load(owner, first, stops[node], owner[first])
         owner[node] = MIXED if bits(children != owner[first]) else owner[first]

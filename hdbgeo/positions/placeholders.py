@@ -23,7 +23,7 @@ _REGION_DEGREES = 30
 _NEAR_ZERO_DEGREES = 0.05
 _POLAR = 89.0  # beyond this latitude, a longitude says little
 _ORDINARY, _NEAR_ROUND, _ROUND, _MARKED, _NOWHERE = range(5)
-_ROWS_PER_CHUNK = 1 << 17
+_ROWS_PER_CHUNK = 1 << 15
 _GRID_SCALE, _FINEST_SCALE = 10.0**_GRID, 10.0 ** (_FINE - 1)
 
 

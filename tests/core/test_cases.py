@@ -4,6 +4,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.cluster.hierarchy import dendrogram
 
 import hdbgeo
@@ -11,6 +13,7 @@ from benchmarks import shapes
 from benchmarks.ride_log import ride_log
 from hdbgeo.core.cloud import in_space
 from hdbgeo.core.linkage import linkage_matrix
+from hdbgeo.core.numbering import size_order
 from hdbgeo.core.reachability import build_forest
 from hdbgeo.core.unions import components_of
 from tests.native.modes import too_large_for_plain
@@ -152,3 +155,12 @@ def test_an_edges_slot_is_a_site_of_its_own_component(max_eps):
         component, used = components_of(forest.a, forest.b, 200), forest.a != forest.b
         np.testing.assert_array_equal(component[used], component[forest.a[used]])
         assert (component <= np.arange(200)).all() and (component[component] == component).all()
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([0, 4, 5, 2**52]), *[st.integers(0, 2)] * 3), unique=True)
+)
+def test_clusters_go_by_size_then_by_position_then_by_group(clusters):
+    size, lat, lon, group = np.array(clusters, np.int64).reshape(-1, 4).T
+    expected = sorted((c for c in clusters if c[0]), key=lambda c: (-c[0], *c[1:]))
+    assert [clusters[i] for i in size_order(size, (lat / 7, lon / 7), group)] == expected
