@@ -5,6 +5,8 @@ from functools import partial
 
 import geopandas
 import numpy as np
+import pandas
+import polars
 
 import hdbgeo
 from benchmarks import inputs, shapes
@@ -57,6 +59,36 @@ def commands(rows):
         yield f"`plot {kind}`", ["plot", kind, rides["csv"], "-o", "a.png"]
 
 
+def stop_commands(rows):
+    rides, tracks = inputs.rides(rows, "csv", SEED), inputs.tracks(rows, "csv", SEED)
+    known = DATA / f"known-{rows}.txt"
+    command(*HDBGEO, "stops", rides, "--stops", known)
+    yield "pick-ups", ["stops", rides]
+    yield "trips, with `--flows`", ["stops", inputs.trips(rows, SEED), "--flows", "a.geojson"]
+    yield "tracks", ["stops", tracks]
+    yield "tracks from Parquet", ["stops", inputs.tracks(rows, "parquet", SEED)]
+    yield "tracks from GPX", ["stops", inputs.tracks(rows, "gpx", SEED)]
+    for options in "-o a.csv", "--stays a.csv", "--map a.html":
+        yield f"tracks, `{options}`", ["stops", tracks, *options.split()]
+    for options in [
+        "--stops a.txt",
+        "--counts a.csv",
+        "--counts a.csv --timezone Europe/Berlin",
+        "--stops a.csv --sum fare --mean passengers --name vehicle",
+        "--stops a.csv --spacing 200m --max-walk 200m",
+        "-o a.xlsx --stops a.xlsx",
+        "-o a.gpkg --stops a.gpkg",
+        "--footprints a.geojson",
+        "--map a.html",
+        "--registry a.geojson",
+    ]:
+        yield f"pick-ups, `{options}`", ["stops", rides, *options.split()]
+    yield "pick-ups, `--known`", ["stops", rides, "--known", known, "--stops", "a.csv"]
+    for extension in "csv.gz", "zip", "xlsx":
+        source = inputs.rides(rows, extension, SEED)
+        yield f"pick-ups from {extension}", ["stops", source, "--stops", "a.csv"]
+
+
 def python_calls(rows):
     for name, shape in shapes.SHAPES.items():
         town = shape(rows, SEED)
@@ -84,6 +116,16 @@ def python_calls(rows):
     )
     frame = geopandas.GeoDataFrame(geometry=geopandas.points_from_xy(*rides[::-1]), crs=4326)
     yield "`cluster_frame`", partial(hdbgeo.cluster_frame, frame)
+    for library in pandas, polars:
+        log = library.read_parquet(inputs.rides(rows, "parquet", SEED))
+        fixes = library.read_parquet(inputs.tracks(rows, "parquet", SEED))
+        yield f"`cluster_frame`: {library.__name__}", partial(hdbgeo.cluster_frame, log)
+        yield f"`find_stays`: {library.__name__}", partial(hdbgeo.find_stays, fixes)
+        for name, table in ("pick-ups", log), ("tracks", fixes):
+            yield (
+                f"`find_stops` and its rows: {name}, {library.__name__}",
+                lambda table=table: hdbgeo.find_stops(table).rows,
+            )
 
 
 def at_all_sizes(work, measure):
@@ -119,6 +161,7 @@ def stages():
 
 
 def main():
-    markdown("Commands", at_all_sizes(commands, lambda arguments: command(*HDBGEO, *arguments)))
+    for title, work in ("Commands", commands), ("The stops command", stop_commands):
+        markdown(title, at_all_sizes(work, lambda arguments: command(*HDBGEO, *arguments)))
     markdown("Python calls", at_all_sizes(python_calls, call))
     markdown("Stages", stages())

@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,18 +35,26 @@ def against_spanning_tree(name, town, min_pts=4, embed=to_plane, rounds=5):
     return race(name, ours, partial(quitefastmst.mst_euclid, points, M=min_pts - 1), rounds)
 
 
-def spanning_trees():
-    rides = shapes.rides(MILLION, 0)
-    yield against_spanning_tree("1M rides", rides)
+def generated_trees():
+    for name, rows in product(("rides", "tracks"), (3000, 100_000, MILLION)):
+        town, row = shapes.SHAPES[name](rows, 0), {"input": f"{rows:,} {name}"}
+        for min_pts in 2, 4, 15:
+            rounds = max(3, min(MILLION // rows, 100))
+            result = against_spanning_tree(name, town, min_pts, rounds=rounds)
+            row[f"`min_pts` {min_pts}"] = result["times as fast"]
+            if min_pts == 4:
+                seconds = {"hdbgeo at 4, s": result["hdbgeo, s"], "peer at 4, s": result["peer, s"]}
+        yield row | seconds
+
+
+def other_trees():
     if public("real"):
         yield against_spanning_tree("Santiago pick-ups", inputs.real("Santiago"))
         yield against_spanning_tree("Austin pings", inputs.real("Austin"))
         yield against_spanning_tree(
             "GeoNames, world-wide", inputs.real("GeoNames"), embed=vectors_m
         )
-    yield against_spanning_tree("1M on dense tracks", shapes.tracks(MILLION, 0))
-    for min_pts in 2, 15, 100:
-        yield against_spanning_tree(f"1M rides, `min_pts` {min_pts}", rides, min_pts, rounds=2)
+    yield against_spanning_tree("1M rides, `min_pts` 100", shapes.rides(MILLION, 0), 100, rounds=2)
     yield against_spanning_tree("10M rides", shapes.rides(10 * MILLION, 0), rounds=2)
 
 
@@ -96,10 +105,11 @@ def whole_jobs():
 
 
 def starts():
-    sample = Path(__file__).parent.parent / "sample_data" / "pickups.csv"
-    with tempfile.TemporaryDirectory() as empty:
-        first = command(*HDBGEO, "cluster", sample, HDBGEO_CACHE=empty)
-    yield {"run": "the first on the sample, compiling included", "seconds": first.seconds}
+    samples = Path(__file__).parent.parent / "sample_data"
+    for verb, name in ("cluster", "pickups.csv"), ("stops", "pickups.csv"), ("stops", "tracks.csv"):
+        with tempfile.TemporaryDirectory() as empty:
+            first = command(*HDBGEO, verb, samples / name, HDBGEO_CACHE=empty)
+        yield {"run": f"the first `{verb} {name}`, compiling included", "seconds": first.seconds}
     yield {
         "run": "`--help`",
         "seconds": side_by_side(partial(command, *HDBGEO, "--help"))[0].seconds,
@@ -107,7 +117,8 @@ def starts():
 
 
 def main():
-    markdown("Arrays to labels and scores", spanning_trees())
+    markdown("Arrays to labels and scores", generated_trees())
+    markdown("Real and larger inputs", other_trees())
     markdown("CSV to both GeoJSON files", whole_jobs())
     markdown("Two threads against one", threads())
     markdown("Starting", starts())

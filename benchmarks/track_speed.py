@@ -1,10 +1,12 @@
 """How fast the stays of a pandas frame are found, beside other trajectory tools."""
 
+import sys
 import warnings
 from functools import partial
+from pathlib import Path
 
 import hdbgeo
-from benchmarks.harness import call, markdown, public, side_by_side
+from benchmarks.harness import HDBGEO, call, command, markdown, public, side_by_side
 from benchmarks.track_peers import PEERS, RADII_AND_SECONDS, log_of
 
 PART_ROWS = 20_000  # the slower peers would take many minutes for the whole
@@ -25,6 +27,22 @@ def race(name, log, peer):
     }
 
 
+def whole_job():
+    path, peer = public("tracks/warsaw.parquet"), Path(__file__).with_name("fastmob_job.py")
+    ours, theirs = side_by_side(
+        partial(command, *HDBGEO, "stops", path, "--stops", "stops.csv"),
+        partial(command, sys.executable, peer, path),
+        rounds=7,
+    )
+    yield {
+        "hdbgeo, s": ours.seconds,
+        "fastmob, s": theirs.seconds,
+        "times as fast": theirs.seconds / ours.seconds,
+        "hdbgeo, MB": round(ours.megabytes),
+        "fastmob, MB": round(theirs.megabytes),
+    }
+
+
 def main():
     if not public("tracks"):
         return
@@ -37,3 +55,4 @@ def main():
         *((f"the first {PART_ROWS:,} of those", by_vehicle[:PART_ROWS], peer) for peer in PEERS),
     ]
     markdown("Stays, beside peers", (race(*entry) for entry in races))
+    markdown("Warsaw, from the file to its stops", whole_job())
