@@ -80,13 +80,14 @@ def _count(codes: Int64s, weights: Int64s | None) -> tuple[Int64s, Int64s]:
 
 def stay_table(stays: Stays, start: Times, end: Times, vehicles: Groups | None) -> pa.Table:
     """By vehicle, and then by time. The vehicle's column has its name and type from the log."""
+    heading = np.where(stays.heading >= 359.5, 0, stays.heading.round())
     columns = {
         "start": start.column(),
         "end": end.column(),
         "duration_s": (end.seconds - start.seconds).round(3),
         "lat": stays.lat.round(7),
         "lon": stays.lon.round(7),
-        "heading": pa.array(stays.heading.round() % 360, from_pandas=True),
+        "heading": pa.array(heading, mask=np.isnan(heading)),
     }
     table = pa.table(columns)
     if vehicles is None:

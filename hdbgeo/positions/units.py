@@ -40,7 +40,7 @@ def _unpack(packed: Floats, unit: str) -> Floats:
 
 
 def in_range(lat: Floats, lon: Floats) -> Bools:
-    return (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
+    return (lat >= -90) & (lat <= 90) & (lon >= -180) & (lon <= 180)
 
 
 def evident_unit(name: str, lat: Floats, lon: Floats) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from hdbgeo.tables.columns import Column, Kind, field_of
@@ -12,7 +13,7 @@ def column_from(name: str, values: Any) -> Column:
     """From a list, an array or a series. Values that no one type holds become text."""
     try:
         is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
-        array = values if is_arrow else pa.array(values, from_pandas=True)
+        array = values if is_arrow else pa.array(values, from_pandas=_may_have_gaps(values))
         if "pandas." in str(array.type):  # intervals and periods mean nothing to Arrow
             raise TypeError
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
@@ -21,6 +22,12 @@ def column_from(name: str, values: Any) -> Column:
             pa.large_string(),
         )
     return native_column(name, pa.chunked_array(getattr(array, "chunks", [array]), array.type))
+
+
+def _may_have_gaps(values: Any) -> bool:
+    """Arrow takes long to find that floats have no NaN."""
+    is_floats = isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind == "f"
+    return not is_floats or bool(np.isnan(values).any())
 
 
 def _is_missing(value: Any) -> bool:

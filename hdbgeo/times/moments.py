@@ -56,11 +56,12 @@ class Times(NamedTuple):
 
 def in_zone(clock: Clock, zone: str | None, is_dated: bool) -> Times:
     """Times with an offset are converted to the zone. The others are taken to be in it."""
-    written = np.where(
-        (YEARS_S[0] < clock.seconds) & (clock.seconds < YEARS_S[1]), clock.seconds, np.nan
-    )
+    written = clock.seconds
+    if not (is_sane := (YEARS_S[0] < written) & (written < YEARS_S[1])).all():
+        written = np.where(is_sane, written, np.nan)
     if not zone or not is_dated:
-        np.subtract(written, clock.offset, out=written, where=~np.isnan(clock.offset))
+        if (is_shifted := (clock.offset < 0) | (clock.offset > 0)).any():
+            written = np.where(is_shifted, written - clock.offset, written)
         return Times(written, clock.offset, None, is_dated)
     offset, is_bare = clock.offset.copy(), np.isnan(clock.offset)
     offset[is_bare] = zone_offsets(zone, _whole(written[is_bare]), on_the_wall=True)

@@ -1,5 +1,7 @@
 """How a vehicle's path runs through each of its stays."""
 
+import math
+
 import numpy as np
 
 from hdbgeo.arrays import Floats, Int64s
@@ -12,41 +14,51 @@ from hdbgeo.tracks.steps import GAP_S
 MOST_FIXES_TO_LEAVE = 600
 TURNED_BACK_DEGREES = 150.0
 NEAR_S = 120.0  # fixes farther from a stay in time say nothing of the street that it is in
+_TURNED_BACK = math.cos(math.radians(TURNED_BACK_DEGREES))
 
 
 def course_of(
-    tracks: Tracks, bounds: Int64s, runs: Runs, radius_m: float, lat: Floats, lon: Floats
+    tracks: Tracks, bounds: Int64s, runs: Runs, radius_m: float
 ) -> tuple[Floats, Floats, Floats]:
     """The heading, `aside_m` and `turn` of each run, as in `Stays`."""
-    outside = before, after = np.empty((2, len(lat)), np.int64)
-    _find_outside(tracks, bounds, runs, radius_m, outside)
-    chords = tracks.points[outside, :3] - runs.centre
-    back, on = np.where(outside < 0, np.nan, on_ground(chords, lat, lon))
-    # Where only one side is known, the vehicle is taken to go straight on.
-    came, left = np.where(before < 0, on, -back), np.where(after < 0, -back, on)
-    bend = left * came.conj()
-    turn = np.abs(np.angle(bend, deg=True))
-    has_way = turn <= TURNED_BACK_DEGREES
-    heading = np.where(has_way, degrees_of(left * np.abs(came) + came * np.abs(left)), np.nan)
-
-    seconds = tracks.seconds
-    wait_s = np.maximum(seconds[runs.first] - seconds[before], seconds[after] - seconds[runs.last])
-    is_near = has_way & (outside >= 0).all(axis=0) & (wait_s <= NEAR_S)
-    path_m = np.where(is_near, np.abs(left + came), np.nan)
-    return heading, -bend.imag / path_m, np.where(is_near, turn, np.nan)
+    found = north, east, aside_m, cosine = np.full((4, len(runs.first)), np.nan)
+    _follow(tracks, bounds, runs, radius_m, found)
+    return degrees_of(north, east), aside_m, np.degrees(np.arccos(cosine.clip(-1, 1)))
 
 
 @kernel
-def _find_outside(
-    tracks: Tracks, bounds: Int64s, runs: Runs, radius_m: float, outside: Int64s
-) -> None:
-    vehicle = 0
+def _follow(tracks: Tracks, bounds: Int64s, runs: Runs, radius_m: float, found: Floats) -> None:
+    """Fills in what is known: the way north and east, `aside_m`, and the cosine of the turn."""
+    vehicle, seconds = 0, tracks.seconds
     for run in range(len(runs.first)):
         first, last, centre = runs.first[run], runs.last[run], point_at(runs.centre, run)
         while bounds[vehicle + 1] <= first:
             vehicle += 1
-        outside[0, run] = _first_outside(tracks, centre, radius_m, first, bounds[vehicle] - 1, -1)
-        outside[1, run] = _first_outside(tracks, centre, radius_m, last, bounds[vehicle + 1], 1)
+        before = _first_outside(tracks, centre, radius_m, first, bounds[vehicle] - 1, -1)
+        after = _first_outside(tracks, centre, radius_m, last, bounds[vehicle + 1], 1)
+        if before < 0 and after < 0:
+            continue
+        # Where only one side is known, the vehicle is taken to go straight on.
+        back = on_ground(centre, point_at(tracks.points, before if before >= 0 else after))
+        on = on_ground(centre, point_at(tracks.points, after if after >= 0 else before))
+        came = (-back[0], -back[1]) if before >= 0 else on
+        left = on if after >= 0 else came
+        came_m, left_m = _length(came[0], came[1]), _length(left[0], left[1])
+        cosine = (came[0] * left[0] + came[1] * left[1]) / (came_m * left_m)
+        if not cosine >= _TURNED_BACK:
+            continue
+        found[0, run] = left[0] * came_m + came[0] * left_m
+        found[1, run] = left[1] * came_m + came[1] * left_m
+        if before < 0 or after < 0:
+            continue
+        if max(seconds[first] - seconds[before], seconds[after] - seconds[last]) <= NEAR_S:
+            path_m = _length(came[0] + left[0], came[1] + left[1])
+            found[2, run], found[3, run] = (left[0] * came[1] - left[1] * came[0]) / path_m, cosine
+
+
+@inline
+def _length(north: float, east: float) -> float:
+    return math.sqrt(north * north + east * east)
 
 
 @inline

@@ -1,7 +1,8 @@
 """Distances and headings between unit vectors, which know no antimeridian and no pole."""
 
+import math
+
 import numpy as np
-from numpy.typing import NDArray
 
 from hdbgeo.arrays import Floats
 from hdbgeo.core.levels import EARTH_RADIUS_M
@@ -9,7 +10,6 @@ from hdbgeo.core.sphere import embed
 from hdbgeo.native.kernel import inline
 
 Vector = tuple[float, float, float]
-Offsets = NDArray[np.complex128]  # metres north, and as the imaginary part metres east
 
 
 def vectors(lat: Floats, lon: Floats) -> Floats:
@@ -27,15 +27,17 @@ def _north_and_east(lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
     return north, np.column_stack([-sin_lon, cos_lon, np.zeros(len(lon))])
 
 
-def on_ground(chords: Floats, lat: Floats, lon: Floats) -> Offsets:
-    """What chords that start at these places span on the ground."""
-    north, east = (np.einsum("...j,...j", chords, axis) for axis in _north_and_east(lat, lon))
-    return (north + 1j * east) * EARTH_RADIUS_M
+def degrees_of(north: Floats, east: Floats) -> Floats:
+    """From north, and NaN where both are 0."""
+    angle = np.degrees(np.arctan2(east, north)).round(1) + 0.0
+    return np.where(
+        (north == 0) & (east == 0), np.nan, np.where(angle < 0, (angle + 360).round(1), angle)
+    )
 
 
-def degrees_of(offsets: Offsets) -> Floats:
-    """From north, and NaN for an offset of 0."""
-    return np.where(offsets == 0, np.nan, (np.angle(offsets, deg=True) % 360).round(1) % 360)
+def headings_of(ways: Floats, lat: Floats, lon: Floats) -> Floats:
+    """The reverse of `ways_of`."""
+    return degrees_of(*((ways * axis).sum(axis=1) for axis in _north_and_east(lat, lon)))
 
 
 def ways_of(heading: Floats, lat: Floats, lon: Floats) -> Floats:
@@ -69,6 +71,15 @@ def chord_m(start: Vector, end: Vector) -> Vector:
         (end[1] - start[1]) * EARTH_RADIUS_M,
         (end[2] - start[2]) * EARTH_RADIUS_M,
     )
+
+
+@inline
+def on_ground(start: Vector, end: Vector) -> tuple[float, float]:
+    """The metres north and east."""
+    (x, y, z), (dx, dy, dz) = start, chord_m(start, end)
+    from_axis = math.sqrt(x * x + y * y)
+    cos_lon, sin_lon = (x / from_axis, y / from_axis) if from_axis else (1.0, 0.0)
+    return dz * from_axis - z * (dx * cos_lon + dy * sin_lon), dy * cos_lon - dx * sin_lon
 
 
 @inline

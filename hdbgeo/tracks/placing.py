@@ -14,7 +14,7 @@ from hdbgeo.stops.confidence import grade
 from hdbgeo.stops.placement import Placement, part_of
 from hdbgeo.stops.rounding import coarse_grid
 from hdbgeo.stops.settings import StopSettings
-from hdbgeo.tracks.geometry import degrees_of, on_ground, ways_of
+from hdbgeo.tracks.geometry import headings_of, ways_of
 from hdbgeo.tracks.merit import EVEN_MERIT, merit_of
 from hdbgeo.tracks.records import Stays
 from hdbgeo.tracks.sides import mean_ways, sides_of
@@ -49,7 +49,7 @@ def place_stops(stays: Stays, settings: StopSettings, cluster: Cluster = cluster
 
     least = DEFAULT_MIN_CONFIDENCE if settings.min_confidence is None else settings.min_confidence
     spacing_m = DEFAULT_SPACING_M if settings.spacing is None else settings.spacing
-    headings = degrees_of(on_ground(places.ways, *places.cloud.keys))
+    headings = headings_of(places.ways, *places.cloud.keys)
     is_kept = thin(places.cloud, merit, np.full(len(merit), spacing_m), headings)
     # One step less, so that rounding cannot carry a walk over the limit.
     reach_m = min(settings.max_walk - STEP_M, max(spacing_m, DEFAULT_SPACING_M, 2 * core_m))

@@ -135,11 +135,11 @@ def _stays_of(fixes: Fixes, gauge: Gauge, settings: StopSettings, batch: Batch) 
     settle(tracks, runs, np.empty(longest), np.ones(longest))
     seconds = tracks.seconds
     lasts = seconds[runs.last] - seconds[runs.first] >= (settings.min_stay or 0)
-    ends = np.setdiff1d(runs.last[~lasts] + 1, bounds)
-    runs = Runs._make(column[lasts] for column in runs)
+    ends = np.setdiff1d(runs.last[~lasts] + 1, bounds, assume_unique=True)
+    runs = runs if lasts.all() else Runs._make(column[lasts] for column in runs)
 
     lat, lon = (angle.round(DECIMALS) + 0.0 for angle in to_degrees(*runs.centre.T))
-    course = course_of(tracks, bounds, runs, radius.least_m, lat, lon)
+    course = course_of(tracks, bounds, runs, radius.least_m)
     places = tracks.place[runs.first], tracks.place[runs.last]
     return _Found(*places, lat, lon, *course, seconds[ends] - seconds[ends - 1])
 
