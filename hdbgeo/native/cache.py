@@ -76,7 +76,9 @@ def load(name: str, key: str, compile_kernel: Callable[[], bytes]) -> Callable[[
 
 def _link(name: str, code: bytes) -> Callable[[bytes], int]:
     # The first engine also makes the process's own symbols known.
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    nothing = llvm.parse_assembly("")
+    engine = llvm.create_mcjit_compiler(nothing, target_machine())
+    engine.remove_module(nothing)  # compiling even that would take longer than the linking
     wanted = wanted_symbols(code)
     for symbol in wanted:
         if address := c_function(symbol):

@@ -55,7 +55,7 @@ class _Start(NamedTuple):
 def find_header(data: bytes, options: ReadOptions) -> Header:
     csv.field_size_limit(MOST_RECORD_BYTES)
     lines = io.StringIO(data[:HEAD_BYTES].decode(errors="ignore"), newline="").readlines()
-    declared = re.fullmatch(r'"?sep=([^"\r\n\x80-\U0010ffff\0])"?[,;\t|]*\s*', lines[0], re.I)
+    declared = re.fullmatch(r'"?(?i:sep)=(?!["\r\n])([\x01-\x7f])"?[,;\t|]*\s*', lines[0])
     stated, first = options.separator or (declared and declared[1]), int(bool(declared))
     # Spaces are in titles and names too, so they part cells only if nothing else does.
     start = _find_start(lines, first, stated or _SEPARATORS, options)
