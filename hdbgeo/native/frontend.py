@@ -1,7 +1,7 @@
 """From a Python function to LLVM's instructions, by the few parts of Numba that kernels need.
 
 Numba's usual way loads all that it can compile, and makes machine code of each helper, and of that
-again in each caller. It takes three times as long.
+again in each caller. It takes over twice as long.
 """
 
 import dis
@@ -15,7 +15,7 @@ from numba.core import compiler, typed_passes, typing, untyped_passes
 from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler_machinery import PassManager
 from numba.core.cpu import CPUContext
-from numba.core.typing.templates import AbstractTemplate
+from numba.core.typing.templates import AbstractTemplate, Registry, builtin_registry
 from numba.extending import lower_builtin
 
 from hdbgeo.native.fingerprint import helpers
@@ -73,14 +73,36 @@ def _max(first: Any, second: Any) -> Any:
 
 # Numba's own versions of these would be compiled in its usual way.
 _BUILTINS: dict[Any, Any] = {min: _min, max: _max, int: np.int64, float: np.float64}
+_FROM_NUMPY = {np.ceil, np.rint, np.float32, np.float64, np.int32, np.int64, np.uint64}
+
+
+def _typing_rules() -> Any:
+    """Those for numbers, tuples and records, with our own. None of them compiles Python code."""
+    from numba.core.typing import arraydecl, builtins, mathdecl, npydecl  # noqa: F401
+
+    def is_direct(rule: Any) -> bool:
+        return not rule.__name__.startswith("Overload")
+
+    rules, usual = Registry(), builtin_registry
+    rules.functions = list(filter(is_direct, usual.functions))
+    rules.attributes = list(filter(is_direct, usual.attributes))
+    rules.globals = [
+        *(
+            (value, kind)
+            for value, kind in usual.globals
+            if all(map(is_direct, getattr(kind, "templates", ())))
+        ),
+        *mathdecl.registry.globals,
+        *((value, kind) for value, kind in npydecl.registry.globals if value in _FROM_NUMPY),
+    ]
+    return rules
 
 
 class _Typing(typing.Context):
-    def load_additional_registries(self) -> None:
-        from numba.core.typing import mathdecl, npydecl
-
-        self.install_registry(mathdecl.registry)
-        self.install_registry(npydecl.registry)
+    def refresh(self) -> None:
+        """Numba would look for new rules before each function, and try all of them on each call."""
+        if not self._registries:
+            self.install_registry(_typing_rules())
 
     def resolve_value_type(self, value: Any) -> Any:
         value = _BUILTINS.get(value, value) if callable(value) else value
@@ -111,6 +133,9 @@ class _Target(CPUContext):
     def init(self) -> None:
         super().init()
         self._internal_codegen = _Collector("hdbgeo")
+
+    def post_lowering(self, *_: Any) -> None:
+        """It would link Numba's runtime into each function."""
 
     def load_additional_registries(self) -> None:
         # The modules without a registry of their own work by being imported.
