@@ -10,7 +10,7 @@ import numpy as np
 
 from hdbgeo.arrays import Floats, Int32s, UInt16s
 from hdbgeo.core.sites import Sites
-from hdbgeo.native.kernel import kernel
+from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import WIDTH, highest, load, lowest
 
 LEAVES_PER_CHUNK = 512
@@ -24,6 +24,7 @@ class BoxTree(NamedTuple):
     stop: Int32s
     above: Int32s  # each item's node; -1 for a root
     box: Floats  # six rows as from `for_items`: the lowest x, y, z, then the highest
+    walls: Floats  # for each node: a box, in that order, that holds no other site of its group
     root: Int32s  # for each leaf
     leaves: int
     stack_size: int  # enough for any search, which keeps at most WIDTH items of each tier
@@ -51,11 +52,13 @@ def build_tree(sites: Sites, spherical: bool = False) -> BoxTree:
 
     first, stop = np.concatenate(firsts), np.concatenate(stops)
     above, box = np.full(len(first), -1, np.int32), np.zeros((6, len(first) + WIDTH))
+    walls = np.tile(np.repeat([-np.inf, np.inf], 3), (len(first) - leaves, 1))
     root, stack_size = group_of_leaf + tier_start, WIDTH * len(firsts)
-    tree = BoxTree(*sites[:3], first, stop, above, box, root, leaves, stack_size, spherical)
+    tree = BoxTree(*sites[:3], first, stop, above, box, walls, root, leaves, stack_size, spherical)
     _link_upward(tree)
     for axis, values in enumerate(sites[:3]):
         _summarise(tree, values, box[axis], box[axis + 3])
+    _find_walls(tree)
     return tree
 
 
@@ -99,6 +102,40 @@ def _link_upward(tree: BoxTree) -> None:
     for node in range(tree.leaves, len(tree.first)):
         for child in range(tree.first[node], tree.stop[node]):
             tree.above[child] = node
+
+
+@kernel
+def _find_walls(tree: BoxTree) -> None:
+    """A node has the walls of the one above it, and one at a side of each sibling.
+
+    Any side would be right, since the sibling lies wholly behind it. The farthest is the best.
+    """
+    for node in range(len(tree.first) - 1, tree.leaves - 1, -1):
+        above, walls = tree.above[node], tree.walls[node - tree.leaves]
+        if above < 0:
+            continue
+        for side in range(6):
+            walls[side] = tree.walls[above - tree.leaves, side]
+        for other in range(tree.first[above], tree.stop[above]):
+            side = _side_towards(tree.box, node, other)
+            if other != node and side < 3:
+                walls[side] = max(walls[side], tree.box[side + 3, other])
+            elif other != node:
+                walls[side] = min(walls[side], tree.box[side - 3, other])
+
+
+@inline
+def _side_towards(box: Floats, item: int, other: int) -> int:
+    """The item's side that has the widest gap to the other, as a row of `box`."""
+    side, widest = 0, -np.inf
+    for axis in range(3):
+        below, beyond = (
+            box[axis, item] - box[axis + 3, other],
+            box[axis, other] - box[axis + 3, item],
+        )
+        if max(below, beyond) > widest:
+            side, widest = axis if below > beyond else axis + 3, max(below, beyond)
+    return side
 
 
 def _bundle(depth: UInt16s) -> tuple[Int32s, UInt16s]:

@@ -112,10 +112,10 @@ def next_leaf(
                 return size, item, bits(interested)
             open2 = where(interested, radius2, CLOSED)
 
-        # The query's box holds every lane, so a child that lies beyond the widest radius from it
-        # lies beyond each lane's own.
+        # The query's box holds every lane, so what lies beyond the widest radius from it lies
+        # beyond each lane's own. While climbing, the stack holds nothing else to come back to.
         widest2, first = highest(open2), tree.first[item]
-        if widest2 == CLOSED:
+        if widest2 == CLOSED or (done >= tree.leaves and _clearance2(tree, done, query) >= widest2):
             break
         gap2 = _gaps_to_children(tree, item, query)
         if tree.spherical and widest2 > _QUARTER_TURN2:
@@ -131,6 +131,16 @@ def next_leaf(
         if hits:
             size = _push(stack, size, first, hits, gap2)
     return 0, -1, 0
+
+
+@inline
+def _clearance2(tree: BoxTree, node: int, query: Query) -> float:
+    """For a query within the node: all that is around the node lies at least so far from it."""
+    walls, low, high = tree.walls[node - tree.leaves], query.low, query.high
+    below = min(min(low[0] - walls[0], low[1] - walls[1]), low[2] - walls[2])
+    beyond = min(min(walls[3] - high[0], walls[4] - high[1]), walls[5] - high[2])
+    clearance = max(min(below, beyond), 0.0)
+    return clearance * clearance
 
 
 @inline
