@@ -14,7 +14,7 @@ from hdbgeo.log.roles import find_speed, track_id
 from hdbgeo.log.spread import Coded, Reference, Spread, code_groups, columns_in
 from hdbgeo.log.timing import start_times
 from hdbgeo.native.progress import announce
-from hdbgeo.network.vehicles import Split, fixes_by, guess_vehicles
+from hdbgeo.network.vehicles import Split, count_strays, fixes_by, guess_vehicles, named_fixes_by
 from hdbgeo.network.visits import ROW_STOPS, RowStops, Visits
 from hdbgeo.pipeline import Cluster
 from hdbgeo.positions.sides import side_of
@@ -28,6 +28,7 @@ from hdbgeo.tracks.fleets import Fleets, gather_fleets
 from hdbgeo.tracks.records import Fixes, ReadFixes, Stays
 from hdbgeo.tracks.stays import stays_of_fleets
 from hdbgeo.tracks.telling import looks_like_tracks
+from hdbgeo.wording import counted
 
 _MIXED = (
     "its fixes often leap farther than anything drives, as those of several vehicles would. "
@@ -79,8 +80,12 @@ def as_tracks(
         warn(_MIXED)
 
     vehicles, groups = split.vehicles, code_groups(log)
+    bare = fixes_by(vehicles)
+    if vehicles and (strays := count_strays(log, vehicles)):
+        bare, name = named_fixes_by(vehicles), vehicles.values.name
+        warn(f"{counted(strays, 'row')} without a vehicle in {name!r} count for no stay")
     column = find_speed(log.head, columns, speed) if log.rows else None
-    read = partial(_fixes, fixes_by(vehicles), column and log.refer(column), groups and groups.name)
+    read = partial(_fixes, bare, column and log.refer(column), groups and groups.name)
     remarks = [f"vehicles from {vehicles.values.name!r}" if vehicles else "one vehicle"]
     remarks += [f"speeds from {column.name!r}"] if column else []
     return Tracks(read, vehicles, groups, remarks)
@@ -98,7 +103,7 @@ def _split(log: Spread, columns: list[Column], vehicles: Coded | None, is_stated
         return Split(None, is_stated)
     if vehicles is None:
         return guess_vehicles(log, columns)
-    named = Split(vehicles, is_stated or looks_like_tracks(log.parts, fixes_by(vehicles)))
+    named = Split(vehicles, is_stated or looks_like_tracks(log.parts, named_fixes_by(vehicles)))
     if named.are_tracks is False and track_id(log.head, columns):  # the name may have misled
         guessed = guess_vehicles(log, columns)
         return guessed if guessed.are_tracks and not guessed.is_mixed else named

@@ -37,6 +37,39 @@ def fixes_by(vehicles: Coded | None) -> ReadFixes:
     return partial(_fixes, vehicles.name if vehicles else None)
 
 
+def named_fixes_by(vehicles: Coded) -> ReadFixes:
+    """Without the rows that name no vehicle. Those may be of many, and so look like no track."""
+    return partial(_named_fixes, vehicles.name) if _has_blank(vehicles) else fixes_by(vehicles)
+
+
+def count_strays(log: Spread, vehicles: Coded) -> int:
+    """The rows that name no vehicle where others do, unless they make one track of their own."""
+    if not _has_blank(vehicles) or looks_like_tracks(
+        log.parts, partial(_blank_fixes, vehicles.name)
+    ):
+        return 0
+    return sum(log.parts.each(_count_blank, vehicles.name))
+
+
+def _has_blank(vehicles: Coded) -> bool:
+    """Vehicles are numbered in the order of their names, so the empty one is 0."""
+    return vehicles.size > 1 and group_names(vehicles.values)[0].as_py() == ""
+
+
+def _count_blank(part: Part, vehicles: str) -> int:
+    return int(np.count_nonzero((part[vehicles] == 0) & ~np.isnan(part["ends"][0].lat)))
+
+
+def _blank_fixes(vehicles: str, part: Part) -> Fixes:
+    fixes = _fixes(vehicles, part)
+    return fixes._replace(vehicle=-(fixes.vehicle > 0).astype(np.int32))
+
+
+def _named_fixes(vehicles: str, part: Part) -> Fixes:
+    fixes = _fixes(vehicles, part)
+    return fixes._replace(vehicle=fixes.vehicle - 1)
+
+
 def _fixes(vehicles: str | None, part: Part) -> Fixes:
     lat, lon, _ = part["ends"][0]
     vehicle = part[vehicles] if vehicles else np.zeros(len(lat), np.int32)

@@ -190,3 +190,16 @@ def test_pick_ups_with_a_vehicle_and_a_time_are_not_tracks(log):
 def test_tracks_without_a_time_name_the_option(log):
     log.drop(columns="time").to_csv("vans.csv", index=False)
     assert "--time" in command("stops", "vans.csv", "--kind", "tracks", status=1).stderr
+
+
+def test_rows_without_a_vehicle_are_left_out_and_do_not_make_points_of_tracks(log):
+    at_once = log.assign(time=log.time - pandas.to_timedelta(log.vehicle.factorize()[0], "h"))
+    strays = at_once.assign(vehicle=None, lat=at_once.lat + at_once.index % 7 / 10)
+    with pytest.warns(hdbgeo.HdbgeoWarning, match=f"{len(log):,} rows without a vehicle"):
+        found = hdbgeo.find_stops(pandas.concat([log, strays]))
+    assert found.stays.equals(hdbgeo.find_stops(log).stays)
+
+
+def test_one_vehicle_may_lack_a_name(log):
+    stays = hdbgeo.find_stays(log.replace({"vehicle": {VANS[0]: ""}}))
+    assert len(stays) == len(hdbgeo.find_stays(log))
