@@ -211,7 +211,12 @@ ODD_ROWS = [
 @settings(max_examples=400)
 @given(
     head=st.sampled_from(
-        ["id,lat,lon,note", "\ufeffTitle\nid,lat,lon,note,", "id, lat, lon, note"]
+        [
+            "id,lat,lon,note",
+            "\ufeffTitle\nid,lat,lon,note,",
+            "id, lat, lon, note",
+            '"id", "lat", "lon", "a, b"',
+        ]
     ),
     odd=st.dictionaries(st.integers(0, 39), st.sampled_from(ODD_ROWS), max_size=2),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),

@@ -26,9 +26,10 @@ def read_regular(head: bytes, file: BinaryIO, options: ReadOptions) -> RawTable 
     """`head` is the text that has been read so far, and is long enough to find the header in."""
     head = head.removeprefix(codecs.BOM_UTF8)
     header = find_header(head, options)
-    if not is_utf8(head[: header.body]) or delimited.is_a_whole_header(header.names):
+    names = head[: header.body]
+    is_padded = f"{header.separator} ".encode() in names
+    if not _is_regular(names, header, is_padded) or delimited.is_a_whole_header(header.names):
         return None
-    is_padded = f"{header.separator} ".encode() in head[: header.body]
     pair = delimited.position_columns(header, options)
 
     def parse(block: bytes) -> Block | None:
