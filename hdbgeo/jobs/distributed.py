@@ -103,6 +103,10 @@ def _connected(
     inputs = split_inputs(job.inputs, job.reading.layer, job.report.warn, PIECE_ROWS)
     beside = next((path for path in outputs.paths() if not is_stream(path)), "hdbgeo")
     scratch = Scratch(job.staging.scratch(os.path.realpath(beside)))
+    if scratch.folder != scratch.folder.encode(errors="replace").decode():
+        raise ParameterError("Dask needs a folder for the outputs whose path is valid UTF-8")
+    if scheduler == "local":  # other workers may run as other users
+        os.chmod(scratch.folder, 0o700)
     source = Source(job.reading, scratch, os.getcwd(), keeps_columns)
 
     from hdbgeo.tiled import dask_pool

@@ -228,3 +228,12 @@ def test_a_limit_on_address_space_ends_in_the_result_or_names_memory(megabytes):
     if done.returncode:
         assert done.returncode == 1 and b"out of memory" in done.stderr
     assert len(os.listdir()) == (1 if done.returncode else 3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere all names are Unicode")
+@pytest.mark.parametrize("folder", ["l\udce9", "a!b"])
+def test_gdal_formats_in_a_folder_that_gdal_cannot_name(folder):
+    os.mkdir(folder)
+    both = f"{folder}/both.gpkg"
+    hdbgeo("cluster", PICKUPS, "-o", both, "--centroids", both, "--footprints", f"{folder}/a.fgb")
+    assert sorted(os.listdir(folder)) == ["a.fgb", "both.gpkg"]

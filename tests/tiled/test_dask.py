@@ -146,6 +146,8 @@ def test_a_local_cluster_keeps_earlier_output_and_other_peoples_files(rides):
     before = sorted(os.listdir("labeled"))
     with start_job(*rides, *local, stderr=subprocess.PIPE) as job:
         wait_for(scratch_files)
+        (scratch,) = Path().glob(".*.scratch.*")
+        assert os.name == "nt" or not scratch.stat().st_mode & 0o077
         press_ctrl_c(job)
         assert job.wait(30) == 130 and job.stderr.read() == b""
     assert sorted(os.listdir()) == ["labeled", "rides"] and sorted(os.listdir("labeled")) == before

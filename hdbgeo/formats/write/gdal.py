@@ -39,19 +39,23 @@ _HELD = {
 def write_gdal(
     layers: list[Layer], file: BinaryIO, warn: Warn, driver: str, folder: str | None
 ) -> None:
-    if folder is None and len(layers) == 1:
+    if len(layers) == 1 and not _usable(folder):
         memory = io.BytesIO()
         _add_layer(layers[0], memory, warn, driver)
         file.write(memory.getbuffer())
         return
-    # GDAL adds a layer only to a file. pyogrio would take a "!" for the start of an archive.
-    is_usable = folder and vsi_path(folder) == folder
-    with tempfile.TemporaryDirectory(dir=folder if is_usable else None) as place:
+    with tempfile.TemporaryDirectory(dir=_usable(folder)) as place:  # only a file takes layers
         path = os.path.join(place, "layers.gpkg" if driver == "GPKG" else "layer.fgb")
         for layer in layers:
             _add_layer(layer, path, warn, driver)
         with open(path, "rb") as built:
             shutil.copyfileobj(built, file)
+
+
+def _usable(folder: str | None) -> str | None:
+    """pyogrio takes a "!" for the start of an archive, and wants names in UTF-8."""
+    is_plain = folder and vsi_path(folder) == folder == folder.encode(errors="replace").decode()
+    return folder if is_plain else None
 
 
 def _add_layer(layer: Layer, target: io.BytesIO | str, warn: Warn, driver: str) -> None:
