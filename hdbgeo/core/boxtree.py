@@ -14,6 +14,7 @@ from hdbgeo.native.kernel import inline, kernel
 from hdbgeo.native.lanes import WIDTH, highest, load, lowest
 
 LEAVES_PER_CHUNK = 512
+_ITEMS_PER_CHUNK = 1 << 12
 
 
 class BoxTree(NamedTuple):
@@ -52,13 +53,11 @@ def build_tree(sites: Sites, spherical: bool = False) -> BoxTree:
 
     first, stop = np.concatenate(firsts), np.concatenate(stops)
     above, box = np.full(len(first), -1, np.int32), np.zeros((6, len(first) + WIDTH))
-    walls = np.tile(np.repeat([-np.inf, np.inf], 3), (len(first) - leaves, 1))
+    walls = np.empty((len(first) - leaves, 6))
     root, stack_size = group_of_leaf + tier_start, WIDTH * len(firsts)
     tree = BoxTree(*sites[:3], first, stop, above, box, walls, root, leaves, stack_size, spherical)
-    _link_upward(tree)
-    for axis, values in enumerate(sites[:3]):
-        _summarise(tree, values, box[axis], box[axis + 3])
-    _find_walls(tree)
+    _fit_leaves.over(leaves, tree, chunk=_ITEMS_PER_CHUNK)
+    _fit_nodes(tree)
     return tree
 
 
@@ -68,43 +67,49 @@ def for_items(tree: BoxTree, value: float) -> Floats:
 
 
 def least_by_item(tree: BoxTree, values: Floats) -> Floats:
-    least = for_items(tree, 0.0)
-    _summarise(tree, values, least, np.empty_like(least))
+    """The least of the sites' values under each item."""
+    least, members = for_items(tree, 0.0), (tree.first, tree.stop)
+    _find_least.over(tree.leaves, *members, values, least)
+    # Children are numbered before their nodes, so one pass in order fills all tiers.
+    _find_least(tree.leaves, len(tree.first), *members, least, least)
     return least
 
 
-def _summarise(tree: BoxTree, values: Floats, least: Floats, most: Floats) -> None:
-    """Find the extremes of the sites' values under each item."""
-    members = tree.first, tree.stop
-    _extremes.over(tree.leaves, *members, (values, values), least, most, chunk=1 << 14)
-    # Children are numbered before their nodes, so one pass in order fills all tiers.
-    _extremes(tree.leaves, len(tree.first), *members, (least, most), least, most)
-
-
 @kernel
-def _extremes(
-    start: int,
-    stop: int,
-    firsts: Int32s,
-    stops: Int32s,
-    below: tuple[Floats, Floats],
-    least: Floats,
-    most: Floats,
+def _find_least(
+    start: int, stop: int, firsts: Int32s, stops: Int32s, below: Floats, least: Floats
 ) -> None:
     for item in range(start, stop):
-        least[item] = lowest(load(below[0], firsts[item], stops[item], np.inf))
-        most[item] = highest(load(below[1], firsts[item], stops[item], -np.inf))
+        least[item] = lowest(load(below, firsts[item], stops[item], np.inf))
 
 
 @kernel
-def _link_upward(tree: BoxTree) -> None:
-    """A node that has taken over another's children comes later, and so has the last word."""
+def _fit_leaves(start: int, stop: int, tree: BoxTree) -> None:
+    for leaf in range(start, stop):
+        _fit(tree, leaf, 0, tree.x, tree.x)
+        _fit(tree, leaf, 1, tree.y, tree.y)
+        _fit(tree, leaf, 2, tree.z, tree.z)
+
+
+@kernel
+def _fit_nodes(tree: BoxTree) -> None:
+    """A node that has taken over another's children comes later, and so is the one above them."""
     for node in range(tree.leaves, len(tree.first)):
+        for axis in range(3):
+            _fit(tree, node, axis, tree.box[axis], tree.box[axis + 3])
         for child in range(tree.first[node], tree.stop[node]):
             tree.above[child] = node
+    _find_walls(tree)
 
 
-@kernel
+@inline
+def _fit(tree: BoxTree, item: int, axis: int, lows: Floats, highs: Floats) -> None:
+    first, stop = tree.first[item], tree.stop[item]
+    tree.box[axis, item] = lowest(load(lows, first, stop, np.inf))
+    tree.box[axis + 3, item] = highest(load(highs, first, stop, -np.inf))
+
+
+@inline
 def _find_walls(tree: BoxTree) -> None:
     """A node has the walls of the one above it, and one at a side of each sibling.
 
@@ -113,6 +118,8 @@ def _find_walls(tree: BoxTree) -> None:
     for node in range(len(tree.first) - 1, tree.leaves - 1, -1):
         above, walls = tree.above[node], tree.walls[node - tree.leaves]
         if above < 0:
+            for axis in range(3):
+                walls[axis], walls[axis + 3] = -np.inf, np.inf
             continue
         for side in range(6):
             walls[side] = tree.walls[above - tree.leaves, side]

@@ -6,6 +6,8 @@ from hdbgeo.arrays import Floats, Int32s, Int64s
 from hdbgeo.core.cloud import Cloud, Keys
 from hdbgeo.native.kernel import kernel
 
+_MOST_FOR_LEXSORT = 500  # it takes five times as long as sorting by one key
+
 
 def number_clusters(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int32s, Int64s, Int64s]:
     """Each row's label; and for each label, its old number and its size."""
@@ -29,15 +31,21 @@ def count_members(cloud: Cloud, clusters: Int32s, count: int) -> tuple[Int64s, I
 
 def size_order(size: Int64s, lowest: Keys, groups: Int32s | None) -> Int64s:
     """The clusters that have members, in the order of their labels."""
-    # `lexsort` is slow, so it gets only those that tie in both size and the first key.
-    order, count = np.argsort(lowest[0]), len(size)
+    keys = [key for key in (groups, lowest[1], lowest[0], -size) if key is not None]
+    order, tied = np.arange(len(size)), np.arange(len(size))
+    if len(size) > _MOST_FOR_LEXSORT:
+        order, tied = _rough_order(size, lowest[0])
+    order[tied] = order[tied][np.lexsort([key[order[tied]] for key in keys])]
+    return order[: np.count_nonzero(size)]
+
+
+def _rough_order(size: Int64s, key: Floats) -> tuple[Int64s, Int64s]:
+    """By falling size and then by this key; and the places in it of those that tie in both."""
+    order, count = np.argsort(key), len(size)
     rank = np.searchsorted(np.unique(size), size[order])
     order = order[np.sort(np.arange(count) - rank * count) % count]
-    is_tie = (np.diff(size[order]) == 0) & (np.diff(lowest[0][order]) == 0)
-    places = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
-    tied, keys = order[places], [groups, lowest[1], lowest[0], -size]
-    order[places] = tied[np.lexsort([key[tied] for key in keys if key is not None])]
-    return order[: np.count_nonzero(size)]
+    is_tie = (np.diff(size[order]) == 0) & (np.diff(key[order]) == 0)
+    return order, np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
 
 
 @kernel

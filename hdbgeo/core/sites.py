@@ -24,7 +24,7 @@ from hdbgeo.native.lanes import (
     scratch,
     store_quad,
 )
-from hdbgeo.native.threads import parallel
+from hdbgeo.native.threads import parallel, spans
 
 _BLOCK_ROWS = 1 << 14
 # Depths that stand for no cut at all.
@@ -89,6 +89,8 @@ def _cut_blocks(
     records: Floats, depth: UInt16s, run_end: Int32s, starts: Int64s
 ) -> list[tuple[int, int]]:
     """Make the first cuts, one at a time, until there are ranges for threads to finish alone."""
+    if len(records) <= _BLOCK_ROWS:
+        return spans(len(records), _BLOCK_ROWS)
 
     def halve(run: tuple[int, int]) -> list[tuple[int, int]]:
         start, stop = run

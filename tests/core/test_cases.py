@@ -160,7 +160,7 @@ def test_an_edges_slot_is_a_site_of_its_own_component(max_eps):
 @given(
     st.lists(st.tuples(st.sampled_from([0, 4, 5, 2**52]), *[st.integers(0, 2)] * 3), unique=True)
 )
-def test_clusters_go_by_size_then_by_position_then_by_group(clusters):
+def test_clusters_go_by_size_then_by_position_then_by_group(blocks, clusters):
     size, lat, lon, group = np.array(clusters, np.int64).reshape(-1, 4).T
     expected = sorted((c for c in clusters if c[0]), key=lambda c: (-c[0], *c[1:]))
     assert [clusters[i] for i in size_order(size, (lat / 7, lon / 7), group)] == expected
