@@ -9,19 +9,20 @@ from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent
 SAMPLE = DOCS.parent / "sample_data" / "pickups.csv"
+# For each table, a title and the column that holds the ratio.
 RACES = {
-    "Arrays to labels and scores": "Labels and scores, against quitefastmst's tree alone",
-    "CSV to both GeoJSON files": "The whole command, against the stock job",
+    "Arrays to labels and scores": ("Labels and scores, against quitefastmst's tree alone", 2),
+    "CSV to both GeoJSON files": ("The whole command, against the stock job", 3),
 }
 
 
 def speed_chart():
     page = (DOCS / "performance.md").read_text()
     figure = Figure((11, 3.6), layout="constrained")
-    for ax, (heading, title) in zip(figure.subplots(1, 2), RACES.items(), strict=True):
+    for ax, (heading, (title, at)) in zip(figure.subplots(1, 2), RACES.items(), strict=True):
         table = re.search(rf"### {heading}\n[^|]*((?:\|.*\n)+)", page)[1]
         rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]][::-1]
-        bars = ax.barh([row[0].replace("`", "") for row in rows], [float(row[3]) for row in rows])
+        bars = ax.barh([row[0].replace("`", "") for row in rows], [float(row[at]) for row in rows])
         ax.bar_label(bars, fmt="%.1f×", padding=3)
         ax.axvline(1, color="black", linewidth=1)
         ax.set_title(title, fontsize=10)
