@@ -18,6 +18,7 @@ _SCALE = 10**_DECIMALS
 # Below, Arrow writes an exponent. Above, they may have over 15 digits, which a float can confuse.
 _LEAST, _MOST = 1e-6, 1e6
 _MOST_BYTES = 17
+_LOW_BITS = 2**52 - 1
 _MINUS, _POINT, _ZERO = b"-.0"
 
 
@@ -80,15 +81,18 @@ def _write(
 def _append_short(text: Bytes, length: int, value: float, marks_whole: bool) -> int:
     text[length] = _MINUS
     length += value < 0
-    steps = int(np.rint(abs(value) * _SCALE))
+    # The mask changes nothing. It shows that no number is negative, so that dividing is quick.
+    steps = int(np.rint(abs(value) * _SCALE)) & _LOW_BITS
     whole, fraction = steps // _SCALE, steps % _SCALE
     point = length + 1
     for power in (10, 100, 1000, 10_000, 100_000):
         point += whole >= power
     for place in range(point - length):
         text[point - 1 - place], whole = _ZERO + whole % 10, whole // 10
-    text[point] = _POINT
-    end = point + 2 if marks_whole else point
+    text[point], text[point + 1] = _POINT, _ZERO
+    if not fraction:
+        return point + 2 if marks_whole else point
+    end = point
     for place in range(_DECIMALS):  # from the last, so that trailing zeros can be left out
         digit, fraction = fraction % 10, fraction // 10
         text[point + _DECIMALS - place] = _ZERO + digit
