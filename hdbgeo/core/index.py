@@ -7,7 +7,7 @@ import numpy as np
 from hdbgeo.arrays import Int32s, Int64s
 from hdbgeo.core.boxtree import BoxTree, build_tree
 from hdbgeo.core.cloud import Cloud
-from hdbgeo.native.kernel import kernel
+from hdbgeo.core.sites import list_rows
 
 
 class RowIndex(NamedTuple):
@@ -26,17 +26,8 @@ def index_rows(cloud: Cloud) -> RowIndex | None:
     sites = cloud._replace(weights=None).sites()  # a site's weight is now its number of rows
     bounds = np.append(0, np.cumsum(sites.weight))
     rows = np.empty(bounds[-1], np.int32)
-    _list_rows(sites.of_row, bounds.copy(), rows)
+    list_rows(sites.of_row, bounds.copy(), rows)
     return RowIndex(build_tree(sites, spherical=True), rows, bounds, sites.of_row)
-
-
-@kernel
-def _list_rows(of_row: Int32s, cursor: Int64s, rows: Int32s) -> None:
-    for row in range(len(of_row)):
-        site = of_row[row]
-        if site >= 0:
-            rows[cursor[site]] = row
-            cursor[site] += 1
 
 
 def roots_for(queries: Cloud, asking: RowIndex, targets: Cloud, offered: RowIndex) -> Int32s:

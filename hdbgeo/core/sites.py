@@ -71,18 +71,26 @@ def _by_group(records: Floats, groups: Int32s) -> tuple[Floats, Int64s]:
     """The records of each group together, and where each group starts."""
     bounds = np.cumsum(np.bincount(groups + 1, minlength=1))
     bounds -= bounds[0]
-    grouped = np.empty((bounds[-1], 4))
-    _scatter(records, groups, bounds.copy(), grouped)
+    rows, grouped = np.empty(bounds[-1], np.int32), np.empty((bounds[-1], 4))
+    list_rows(groups, bounds.copy(), rows)
+    _take.over(len(rows), records, rows, grouped)
     return grouped, np.unique(bounds)
 
 
 @kernel
-def _scatter(records: Floats, groups: Int32s, cursor: Int64s, grouped: Floats) -> None:
-    for row in range(len(groups)):
-        group = groups[row]
-        if group >= 0:
-            store_quad(grouped, cursor[group], load_quad(records, row))
-            cursor[group] += 1
+def list_rows(of_row: Int32s, cursor: Int64s, rows: Int32s) -> None:
+    """List each row at the cursor of its number, unless that is negative."""
+    for row in range(len(of_row)):
+        number = of_row[row]
+        if number >= 0:
+            rows[cursor[number]] = row
+            cursor[number] += 1
+
+
+@kernel
+def _take(start: int, stop: int, records: Floats, rows: Int32s, taken: Floats) -> None:
+    for index in range(start, stop):
+        store_quad(taken, index, load_quad(records, rows[index]))
 
 
 def _cut_blocks(
