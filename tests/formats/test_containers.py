@@ -16,10 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hdbgeo import InputError
 from hdbgeo.formats.read import content as container
-from hdbgeo.formats.read import markup
+from hdbgeo.formats.read import markup, workbook
 from tests.formats.files import advice, positions, read, write
 from tests.program import features, link
 
@@ -336,3 +338,8 @@ def test_two_lists_of_positions_ask_which():
 def test_pythons_nan_is_no_value():
     log = read(json.dumps([{"lat": float("nan"), "lon": 1, "t": "NaN"}, *points(A)]))
     assert positions(log) == [None, A] and log.table["t"][0].as_py() == '"NaN"'
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False) | st.integers(-9, 9).map(float)))
+def test_a_sheets_numbers_read_the_same_beside_text_as_alone(numbers):
+    assert list(_texts(tuple(numbers))) == list(_texts(("a", *numbers)))[1:]

@@ -9,7 +9,9 @@ import zipfile
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import islice
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
@@ -18,9 +20,11 @@ from hdbgeo.formats.read.delimited import read_delimited
 from hdbgeo.formats.read.header import find_header
 from hdbgeo.positions.records import RawTable
 from hdbgeo.reading import ReadOptions
+from hdbgeo.tables.floats import float_text
+from hdbgeo.tables.text import holds_any
 
 MOST_CELLS = 100_000_000  # from a sheet's first cell to its last, empty ones included
-_HEAD_ROWS = 150
+_HEAD_ROWS, _BATCH_ROWS = 150, 2048
 
 
 def read_workbook(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTable]:
@@ -51,10 +55,22 @@ def read_workbook(data: bytes, options: ReadOptions, warn: Warn) -> list[RawTabl
 
 
 def _as_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    cells = ([c if type(c) is str else _text(c) for c in row] for row in rows)
-    csv.writer(text).writerows(row for row in cells if any(row))
+    """All rows have the same width."""
+    text, waiting = io.StringIO(), iter(rows)
+    while batch := list(islice(waiting, _BATCH_ROWS)):
+        columns = map(_texts, zip(*batch, strict=True))
+        csv.writer(text).writerows(filter(any, zip(*columns, strict=True)))
     return text.getvalue().encode()
+
+
+def _texts(cells: tuple[Any, ...]) -> Iterable[str]:
+    """A column of one type takes a fraction of the time that its cells would one by one."""
+    kinds = set(map(type, cells))
+    if kinds == {float}:
+        numbers = float_text(pa.array(np.array(cells) + 0.0), marks_whole=False)
+        if not holds_any(numbers, b"e"):
+            return numbers.to_pylist()
+    return cells if kinds == {str} else [c if type(c) is str else _text(c) for c in cells]
 
 
 def _text(value: object) -> str:
