@@ -21,7 +21,8 @@ from hypothesis import strategies as st
 
 from hdbgeo import InputError
 from hdbgeo.formats.read import content as container
-from hdbgeo.formats.read import markup, workbook
+from hdbgeo.formats.read import markup
+from hdbgeo.formats.read.workbook import _texts
 from tests.formats.files import advice, positions, read, write
 from tests.program import features, link
 
