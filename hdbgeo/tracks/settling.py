@@ -32,10 +32,11 @@ def settle(tracks: Tracks, runs: Runs, room: Floats, ones: Floats) -> None:
         count = last - first + 1
         if count <= _MOST_SORTED:
             _sorted_median(tracks.points, first, count, sorted_points, runs.centre[run])
-        for axis in range(3 if count > _MOST_SORTED else 0):
-            for index in range(count):
-                room[index] = tracks.points[first + index, axis]
-            runs.centre[run, axis] = _median(room, ones, count)
+        else:
+            for axis in range(3):
+                for index in range(count):
+                    room[index] = tracks.points[first + index, axis]
+                runs.centre[run, axis] = _median(room, ones, count)
         centre, settled2 = point_at(runs.centre, run), SETTLED_M * SETTLED_M
         ends2 = (
             metres2(point_at(tracks.points, first), centre),
