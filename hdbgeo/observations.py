@@ -37,10 +37,6 @@ class Observations(NamedTuple):
         spread[usable] = values[first : first + np.count_nonzero(usable)]
         return spread
 
-    def per_observation(self, by_end: Sequence[NDArray[Any]]) -> NDArray[Any]:
-        """From an entry for each row, at each end, to one for each observation."""
-        return _observed(by_end, self.usable)
-
 
 def observe(
     ends: Sequence[tuple[Floats, Floats, Any]], weight: Floats | None, group: "Column | None"

@@ -40,10 +40,13 @@ def float_text(array: pa.Array, marks_whole: bool) -> pa.Array:
 
 
 def _by_arrow(array: pa.Array, marks_whole: bool) -> pa.Array:
-    text, values = array.cast(pa.string()), array.to_numpy(zero_copy_only=False)
+    text = array.cast(pa.string())
+    if not marks_whole:
+        return text
+    values = array.to_numpy(zero_copy_only=False)
     with np.errstate(invalid="ignore"):  # from 1e10 on, Arrow writes an exponent
         is_whole = (values == np.floor(values)) & (np.abs(values) < 1e10)
-    if marks_whole and is_whole.any():
+    if is_whole.any():
         return pc.binary_join_element_wise(text, pc.if_else(is_whole, ".0", ""), "")
     return text
 

@@ -12,7 +12,6 @@ from hdbgeo.errors import Warn
 from hdbgeo.log.parts import Part, joined, one_part
 from hdbgeo.log.regrouping import source_rows
 from hdbgeo.native.kernel import kernel
-from hdbgeo.native.progress import announce
 from hdbgeo.native.threads import parallel
 from hdbgeo.stops.candidates import DECIMALS
 from hdbgeo.stops.settings import StopSettings
@@ -52,7 +51,6 @@ def find_stays(fixes: Fixes, settings: StopSettings, warn: Warn) -> Stays:
 
 def stays_of_fleets(fleets: Fleets, settings: StopSettings, warn: Warn) -> Stays:
     """Each fleet keeps which "stays" are its own, and "stay_of", which of those each fix is in."""
-    announce("stays")
     steps, gauge = survey(fleets)
     warn_if_sparse(steps, gauge, settings.min_stay, _radius(settings).most_m, warn)
     found, silent_s = zip(*fleets.parts.each(_stays_in, gauge, settings), strict=True)
